@@ -1,0 +1,1 @@
+//! Pages and search for text too large for one reply.

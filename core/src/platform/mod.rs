@@ -1,0 +1,1 @@
+//! What differs between macOS and Linux, done through their system programs.

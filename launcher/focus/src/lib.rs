@@ -1,0 +1,1 @@
+//! Keeps Chrome from taking the keyboard.

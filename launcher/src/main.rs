@@ -1,0 +1,3 @@
+//! Runs Chrome and stays between it and agent-browser.
+
+fn main() {}

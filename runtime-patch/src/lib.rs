@@ -1,0 +1,1 @@
+//! The patched copy of agent-browser.

@@ -1,0 +1,1 @@
+//! The real harnesses, and the mock models they talk to.

@@ -1,0 +1,3 @@
+//! The rig of the end-to-end tests.
+
+pub mod harness;
