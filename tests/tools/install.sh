@@ -12,7 +12,7 @@ clean() {
     PIP_INDEX_URL npm_config_registry HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy; do
     if [ -n "${!name:-}" ]; then kept+=("$name=${!name}"); fi
   done
-  env -i HOME="$tools/home" PATH="$tools/bin:/usr/bin:/bin" DO_NOT_TRACK=1 ${kept[@]+"${kept[@]}"} "$@"
+  env -i HOME="$tools/home" PATH="$tools/bin:/usr/bin:/bin" DO_NOT_TRACK=1 npm_config_update_notifier=false ${kept[@]+"${kept[@]}"} "$@"
 }
 
 # once NAME KEY COMMAND...: runs the command unless it last succeeded with the same key.
@@ -88,3 +88,7 @@ once main "$(lock main)" main_set
 once dsh "$(lock dsh)" npm_set dsh
 once headroom 0.42.0 python_set headroom 'headroom-ai[proxy,mcp]==0.42.0'
 once django 5.2 python_set django 'django==5.2.*'
+for extra in "$here"/extra/*.sh; do
+  # shellcheck source=/dev/null
+  if [ -f "$extra" ]; then . "$extra"; fi
+done
