@@ -6,3 +6,7 @@ use crate::home::Home;
 pub fn load(_home: &Home) -> Policy {
     Policy::shipped()
 }
+
+pub fn untold_mistakes(_home: &Home, _owner: &crate::owner::Owner) -> Option<String> {
+    None
+}

@@ -1,0 +1,209 @@
+//! Running tool calls: in order within one owner's use of one capability, and side by side otherwise.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use aus_core::budget::{Cancel, Stopped};
+use aus_core::events;
+use aus_core::gate::{Approver, AskedByClient};
+use aus_core::home::Home;
+use aus_core::owner::{Harness, Owner, Task};
+use aus_core::policy::overrides;
+use aus_core::process::Process;
+use aus_core::setup::{Capability, Setup};
+use aus_core::tool::{self, Call, Reply, Spec, Tools};
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
+use tokio::time::timeout;
+
+use super::client::{AskAdapter, Client};
+use super::wire::{self, Failure, ToolCall};
+
+/// The most calls that may run or wait at once. Each holds a pipe, and macOS gives a process 256 descriptors.
+const MAX_CALLS: usize = 64;
+/// How long a cancelled call has to return before its owner is shut down regardless.
+const GRACE: Duration = Duration::from_millis(300);
+
+/// One owner's use of one capability. Its lock is fair, so calls run in the order they came.
+type Lane = Arc<Mutex<Option<Box<dyn Tools>>>>;
+
+struct Running {
+    owner: Owner,
+    cancel: Cancel,
+    task: JoinHandle<()>,
+}
+
+pub struct Calls {
+    home: Home,
+    harness: Harness,
+    process: Process,
+    client: Client,
+    lanes: HashMap<Owner, HashMap<Capability, Lane>>,
+    running: HashMap<Value, Running>,
+}
+
+impl Calls {
+    pub fn new(home: Home, harness: Harness, process: Process, client: Client) -> Self {
+        Self { home, harness, process, client, lanes: HashMap::new(), running: HashMap::new() }
+    }
+
+    pub fn specs(&self) -> Vec<Spec> {
+        Setup::load(&self.home).capabilities.into_iter().flat_map(|it| tool::specs(it, self.harness)).collect()
+    }
+
+    pub fn start(&mut self, id: &Value, params: Value) -> Result<(), Failure> {
+        let ToolCall { name, arguments, meta } =
+            serde_json::from_value(params).map_err(|error| Failure::BadParams(format!("Bad tool call: {error}.")))?;
+        let setup = Setup::load(&self.home);
+        let offers = |it: &Capability| tool::specs(*it, self.harness).iter().any(|spec| spec.name == name);
+        let capability = setup.capabilities.iter().copied().find(offers).ok_or_else(|| {
+            Failure::BadParams(format!("There is no tool {name:.80}. `aus doctor` shows what is installed."))
+        })?;
+        self.running.retain(|_, call| !call.task.is_finished());
+        if self.running.len() >= MAX_CALLS {
+            return Err(Failure::Busy(format!("{MAX_CALLS} calls are under way. Wait for them to end.")));
+        }
+        if self.running.contains_key(id) {
+            return Err(Failure::BadParams("A call with this id is under way.".into()));
+        }
+        let cancel = Cancel::new().map_err(|error| Failure::Busy(format!("Cannot start the call: {error}.")))?;
+
+        let (caller, project) = meta.map(|meta| (meta.caller, meta.project)).unwrap_or_default();
+        let (owner, task) = match caller.filter(|_| has_adapter(self.harness)) {
+            Some(caller) => {
+                let (owner, task) = caller.identify(self.harness, self.process);
+                (owner, Some(task))
+            }
+            None => (Owner { harness: self.harness, process: self.process, session: None }, None),
+        };
+        let lane = self.lanes.entry(owner.clone()).or_default().entry(capability).or_default().clone();
+        let job = Job {
+            id: id.clone(),
+            tool: name,
+            arguments: arguments.unwrap_or_else(|| json!({})),
+            capability,
+            home: self.home.clone(),
+            setup,
+            owner: owner.clone(),
+            task,
+            project,
+            cancel: cancel.clone(),
+            client: self.client.clone(),
+        };
+        let task = tokio::spawn(async move {
+            let mut tools = lane.lock_owned().await;
+            let _ = spawn_blocking(move || job.answer(&mut tools)).await;
+        });
+        self.running.insert(id.clone(), Running { owner, cancel, task });
+        Ok(())
+    }
+
+    pub fn cancel(&self, id: &Value) {
+        if let Some(call) = self.running.get(id) {
+            call.cancel.cancel();
+            self.client.answered(id, Value::Null);
+        }
+    }
+
+    /// Lets go of one session of a host that has several. Its shim does the shutdown.
+    pub fn release(&mut self, session: Option<&str>) {
+        let owner = Owner { harness: self.harness, process: self.process, session: session.map(str::to_owned) };
+        tokio::spawn(self.retire(&owner));
+    }
+
+    /// Ends every owner that has made a call.
+    pub async fn shut_down(mut self) {
+        let mut endings = JoinSet::new();
+        for owner in self.lanes.keys().cloned().collect::<Vec<_>>() {
+            let (retired, home) = (self.retire(&owner), self.home.clone());
+            endings.spawn(async move {
+                let _ = timeout(GRACE, retired).await;
+                if let Ok(Err(error)) = spawn_blocking(move || events::shutdown(&home, &owner)).await {
+                    eprintln!("aus: {error:#}");
+                }
+            });
+        }
+        endings.join_all().await;
+    }
+
+    /// Cancels the owner's calls now. The future drops its tools once they have returned.
+    fn retire(&mut self, owner: &Owner) -> impl Future<Output = ()> + use<> {
+        self.running.iter().filter(|(_, call)| call.owner == *owner).for_each(|(id, _)| self.cancel(id));
+        let lanes = self.lanes.remove(owner).unwrap_or_default();
+        async move {
+            for lane in lanes.into_values() {
+                let tools = lane.lock().await.take();
+                let _ = spawn_blocking(move || drop(tools)).await;
+            }
+        }
+    }
+}
+
+/// Whether the client is one of our adapters, which name the session and can put a question to the person.
+fn has_adapter(harness: Harness) -> bool {
+    matches!(harness, Harness::Pi | Harness::Dsh)
+}
+
+/// One call, with all that it needs on its own thread.
+struct Job {
+    id: Value,
+    tool: String,
+    arguments: Value,
+    capability: Capability,
+    home: Home,
+    setup: Setup,
+    owner: Owner,
+    /// The task that an adapter named. Otherwise it is the recorded one.
+    task: Option<Task>,
+    project: Option<PathBuf>,
+    cancel: Cancel,
+    client: Client,
+}
+
+impl Job {
+    fn answer(&self, tools: &mut Option<Box<dyn Tools>>) {
+        let result = catch_unwind(AssertUnwindSafe(|| self.run(tools))).unwrap_or_else(|_| {
+            *tools = None;
+            Err(anyhow!("The suite failed inside this call, which may have run in part. The next call starts afresh."))
+        });
+        let mut reply = result.unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
+        // A plain client sends no events, so a reply is the only place to tell of a mistake in the policy.
+        if self.owner.harness == Harness::Mcp
+            && let Some(mistakes) = overrides::untold_mistakes(&self.home, &self.owner)
+        {
+            eprintln!("{mistakes}");
+            reply.text = format!("{}\n\nTell the user: {mistakes}", reply.text);
+        }
+        // MCP forbids a reply to a cancelled request.
+        if !self.cancel.is_cancelled() {
+            self.client.reply(&self.id, Ok(wire::tool_result(&reply)));
+        }
+    }
+
+    fn run(&self, tools: &mut Option<Box<dyn Tools>>) -> Result<Reply> {
+        let Self { home, owner, cancel, .. } = self;
+        if cancel.is_cancelled() {
+            return Err(Stopped::Cancelled.into());
+        }
+        let task = self.task.clone().unwrap_or_else(|| owner.task(home));
+        if owner.recorded_task(home).as_ref() != Some(&task) {
+            events::session_start(home, owner, &task)?;
+        }
+        let approver: &dyn Approver = if has_adapter(owner.harness) {
+            &AskAdapter { client: &self.client, call: &self.id, cancel }
+        } else {
+            &AskedByClient { tool: &self.tool }
+        };
+        let project = self.project.clone().map_or_else(std::env::current_dir, Ok)?;
+        // Read for each call, so that an edit of the user's file holds from the next one.
+        let policy = overrides::load(home);
+        let call =
+            Call { home, policy: &policy, setup: &self.setup, owner, task: &task, project: &project, cancel, approver };
+        tools.get_or_insert_with(|| tool::open(self.capability)).call(&self.tool, &self.arguments, &call)
+    }
+}

@@ -1,0 +1,82 @@
+//! The way back to the client: replies, and the approval question that the Pi and DSH adapters put to the person.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+
+use aus_core::budget::Cancel;
+use aus_core::gate::{Answer, Approver};
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::JoinHandle;
+
+use super::wire::Failure;
+
+#[derive(Clone)]
+pub struct Client {
+    outbox: UnboundedSender<String>,
+    /// The open questions. Each has the id of the call that asks it.
+    questions: Arc<Mutex<HashMap<Value, mpsc::Sender<Answer>>>>,
+}
+
+impl Client {
+    /// The client, and the task that writes to it until the last clone is dropped.
+    pub fn on_stdout() -> (Self, JoinHandle<std::io::Result<()>>) {
+        let (outbox, mut lines) = unbounded_channel::<String>();
+        let writer = tokio::spawn(async move {
+            let mut stdout = tokio::io::stdout();
+            while let Some(line) = lines.recv().await {
+                stdout.write_all(line.as_bytes()).await?;
+                stdout.flush().await?;
+            }
+            Ok(())
+        });
+        (Self { outbox, questions: Arc::default() }, writer)
+    }
+
+    pub fn reply(&self, id: &Value, result: Result<Value, Failure>) {
+        let mut message = json!({"jsonrpc": "2.0", "id": id});
+        match result {
+            Ok(result) => message["result"] = result,
+            Err(failure) => message["error"] = json!({"code": failure.code(), "message": failure.to_string()}),
+        }
+        self.send(&message);
+    }
+
+    /// Ends the call's open question, if it has one. Anything but a known answer is a no.
+    pub fn answered(&self, call: &Value, result: Value) {
+        if let Some(asker) = self.questions().remove(call) {
+            let _ = asker.send(serde_json::from_value(result).unwrap_or(Answer::No));
+        }
+    }
+
+    fn send(&self, message: &Value) {
+        let _ = self.outbox.send(format!("{message}\n"));
+    }
+
+    fn questions(&self) -> MutexGuard<'_, HashMap<Value, mpsc::Sender<Answer>>> {
+        self.questions.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Asks through the adapter, and waits for as long as the person takes or until the call is cancelled.
+pub struct AskAdapter<'a> {
+    pub client: &'a Client,
+    pub call: &'a Value,
+    pub cancel: &'a Cancel,
+}
+
+impl Approver for AskAdapter<'_> {
+    fn ask(&self, question: &str) -> Answer {
+        let (asker, answer) = mpsc::channel();
+        self.client.questions().insert(self.call.clone(), asker);
+        // A cancellation from now on ends the question; an earlier one found none to end.
+        if self.cancel.is_cancelled() {
+            self.client.answered(self.call, Value::Null);
+        } else {
+            let params = json!({"question": question});
+            self.client.send(&json!({"jsonrpc": "2.0", "id": self.call, "method": "aus/approve", "params": params}));
+        }
+        answer.recv().unwrap_or(Answer::No)
+    }
+}
