@@ -1,0 +1,3 @@
+- insert:
+    - id: aus
+      name: aus-dsh

@@ -1,0 +1,192 @@
+// The DSH bundle. It registers the suite's tools and forwards DSH's events; every rule is in the binaries.
+// One instance serves every session of the host.
+
+import { Suite } from "../bridge.js";
+
+/**
+ * @import { Context } from "@deepseek-ai/cordis"
+ * @import { Agent } from "@deepseek-ai/dsh-agent"
+ * @import { ContentBlock, UserMessage } from "@deepseek-ai/dsh-llm"
+ * @import { ToolExecution } from "@deepseek-ai/dsh-tools"
+ * @import {} from "@deepseek-ai/dsh-attachment"
+ * @import {} from "@deepseek-ai/dsh-sandbox-policy"
+ * @import {} from "@deepseek-ai/dsh-user-approval"
+ * @import { Answer, Image, Said, Text, Tool } from "../bridge.js"
+ */
+
+export const name = "aus";
+export const inject = ["tools"];
+
+/** DSH's bound on the line that a collapsed notice shows. */
+const SUMMARY_LENGTH = 120;
+
+/**
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {ToolExecution} exec
+ * @param {string} reason
+ * @returns {Promise<Answer>}
+ */
+async function ask(ctx, agent, { name: toolName, callId, signal }, reason) {
+  const { session } = agent;
+  if (ctx.get("sandboxPolicy")?.resolve({ session }).mode === "danger-full-access") return "yes";
+  const approval = ctx.get("approval");
+  // Under the policy "never", as in a subagent, DSH would report a refusal that nobody gave.
+  if (!approval || (approval.overrideOf(session) ?? approval.config.policy) === "never") return "nobody_to_ask";
+  const outcome = await approval.request({ agent, toolName, callId, reason, signal });
+  if (outcome === "unavailable") return "nobody_to_ask";
+  return outcome === "allowed-once" ? "yes" : "no";
+}
+
+/**
+ * Stores images for a model that takes them. One image would end every later turn of a model that does not.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {Image[]} images
+ * @param {AbortSignal} signal
+ */
+async function attach(ctx, agent, images, signal) {
+  const config = agent.session.requestHeader()?.config;
+  if (!config || images.length === 0) return [];
+  const model = await ctx.get("llm")?.resolveModelInfo(config.provider, config.model, signal);
+  if (!model?.inputModalities?.includes("image")) return [];
+  const files = images.map(({ data, mimeType }) => ({ data: Buffer.from(data, "base64"), mediaType: mimeType }));
+  const saved = await ctx.get("attachments")?.saveImages(/** @type {any} */ (files));
+  return (saved ?? []).map((attachment) => ({ type: "image", attachment }));
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Suite} suite
+ * @param {Tool} tool
+ */
+function register(ctx, suite, tool) {
+  ctx.tools.register({
+    name: tool.name,
+    description: tool.description,
+    parameters: tool.inputSchema,
+    output: { schema: {}, render: (_args, value) => /** @type {any} */ (value).content },
+    async execute(args, exec) {
+      const { agent, signal } = exec;
+      if (!agent) throw new Error("The suite's tools need a session.");
+      const [text, ...images] = await suite.call(tool.name, args, {
+        session: agent.id,
+        project: agent.session.header.cwd,
+        signal,
+        ask: (question) => ask(ctx, agent, exec, question),
+      });
+      return { content: [text, ...(await attach(ctx, agent, images, signal).catch(() => []))] };
+    },
+  });
+}
+
+/**
+ * @param {string} text
+ * @param {{ form: "notice", summary: string }} [shown]
+ */
+function message(text, shown) {
+  const source = { kind: "plugin", plugin: name, ...shown };
+  return /** @type {UserMessage} */ ({ id: crypto.randomUUID(), role: "user", content: [{ type: "text", text }], source });
+}
+
+/**
+ * Shows the person their part of what the suite said: on the terminal, and as a row of the conversation.
+ * @param {Said} said
+ */
+function notices({ person }) {
+  if (!person) return [];
+  process.stderr.write(`${person}\n`);
+  return [message(person, { form: "notice", summary: person.slice(0, SUMMARY_LENGTH) })];
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Suite} suite
+ */
+function compressResults(ctx, suite) {
+  /** @type {Map<unknown, { original: ContentBlock[], content: Text[] }>} */
+  const replacements = new Map();
+
+  // DSH renders a result again from its value after this wrapper, so the next listener delivers what it computes.
+  ctx.on("tools/execute", async (exec, next) => {
+    const result = await next();
+    if (result.isError || exec.parent || !exec.agent) return result;
+    const saved = /** @type {any} */ (result.value)?.stdout?.spillPath;
+    const large = { tool: exec.name, input: exec.arguments, content: result.content, saved };
+    const content = await suite.compress("aus-dsh-execute", exec.agent.id, large, exec.signal);
+    if (content) replacements.set(exec.token, { original: result.content, content });
+    return result;
+  });
+
+  ctx.on("tools/post-execute", async (exec, result, next) => {
+    const replacement = replacements.get(exec.token);
+    replacements.delete(exec.token);
+    const decision = await next();
+    // What another plugin blocked or rewrote stays as that plugin left it.
+    if (!replacement || decision.kind !== "accept" || decision.content || "value" in decision) return decision;
+    const same = JSON.stringify(result.content) === JSON.stringify(replacement.original);
+    return same ? { ...decision, content: replacement.content } : decision;
+  });
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Suite} suite
+ */
+function followSessions(ctx, suite) {
+  /**
+   * Each session's last end of turn. DSH does not wait for it, so the next step and the shutdown do.
+   * @type {Map<string, Promise<unknown>>}
+   */
+  const sessions = new Map();
+
+  /** @param {string} id */
+  const shutdown = async (id) => {
+    const ending = sessions.get(id);
+    if (sessions.delete(id)) await ending?.then(() => suite.shutdown(id));
+  };
+
+  ctx.on("agent/pre-step", async ({ agent, messages }, next) => {
+    if (!sessions.has(agent.id)) sessions.set(agent.id, Promise.resolve());
+    await sessions.get(agent.id);
+    const decision = await next();
+    const fromPerson = agent.session.header.origin !== "subagent" && messages.some((m) => m.source.kind === "user");
+    if (decision.kind !== "enter" || !fromPerson) return decision;
+    const said = await suite.prompt("aus-dsh-pre-step", agent.id);
+    const context = said.model ? [message(said.model)] : [];
+    return { ...decision, messages: [...decision.messages, ...notices(said), ...context] };
+  });
+
+  // `agent/turn-stopping` misses a turn that is cancelled or fails.
+  ctx.on("agent/status", ({ agent, status }) => {
+    const last = sessions.get(agent.id);
+    if (status !== "idle" || !last) return;
+    const end = async () => {
+      for (const notice of notices(await suite.turnEnd(agent.id))) {
+        agent.session.append("user/message", notice, { surfaceOp: "append" });
+      }
+    };
+    sessions.set(agent.id, last.then(end).catch(() => {}));
+  });
+
+  ctx.on("agent/disposed", ({ agent }) => void shutdown(agent.id));
+  ctx.effect(() => async () => {
+    await Promise.all([...sessions.keys()].map(shutdown));
+    suite.close();
+  });
+}
+
+/** @param {Context} ctx */
+export async function apply(ctx) {
+  const suite = new Suite("dsh");
+  compressResults(ctx, suite);
+  followSessions(ctx, suite);
+  for (const tool of await suite.tools()) {
+    try {
+      register(ctx, suite, tool);
+    } catch (error) {
+      // DSH does not boot if this function throws, as it would when another bundle has taken the name.
+      process.stderr.write(`aus: ${tool.name} is not available: ${error}\n`);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+//! What an install lays out in the suite home: the binaries in `bin`, and the adapters from `hooks/` beside them.
+
+use std::path::PathBuf;
+
+use aus_core::home::Home;
+use aus_core::owner::Harness;
+use aus_core::policy;
+
+pub const CLAUDE_MARKETPLACE: &str = "agent-upgrade-suite";
+pub const CLAUDE_PLUGIN: &str = "aus@agent-upgrade-suite";
+pub const DSH_PACKAGE: &str = "aus-dsh";
+
+pub const BINARIES: &[&str] = &[
+    "aus",
+    "aus-launcher",
+    "aus-claude-session-start",
+    "aus-claude-user-prompt-submit",
+    "aus-claude-pre-tool-use",
+    "aus-claude-post-tool-use",
+    "aus-claude-stop",
+    "aus-claude-session-end",
+    "aus-pi-before-agent-start",
+    "aus-pi-tool-result",
+    "aus-dsh-pre-step",
+    "aus-dsh-execute",
+    "aus-turn-end",
+    "aus-shutdown",
+];
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../hooks/", $name)))),*] };
+}
+
+const SOURCES: &[(&str, &str)] = embed![
+    "claude/.claude-plugin/marketplace.json",
+    "claude/aus/.claude-plugin/plugin.json",
+    "claude/aus/.mcp.json",
+    "claude/aus/hooks/hooks.json",
+    "bridge.js",
+    "package.json",
+    "pi/index.js",
+    "pi/package.json",
+    "dsh/index.js",
+    "dsh/package.json",
+    "dsh/cordis.patch.yml",
+];
+
+/// The folder that is registered with a harness.
+pub fn folder(home: &Home, harness: Harness) -> PathBuf {
+    home.join("hooks").join(harness.name())
+}
+
+/// Every file of the adapters, with its path. Claude Code may run a plugin from a copy in its own cache,
+/// so the plugin names the binaries by absolute path.
+pub fn files(home: &Home) -> Vec<(PathBuf, String)> {
+    let quoted = serde_json::Value::from(home.join("bin").to_string_lossy()).to_string();
+    let bin = &quoted[1..quoted.len() - 1];
+    let render = |text: &str| text.replace("{{version}}", env!("CARGO_PKG_VERSION")).replace("{{bin}}", bin);
+    let sources = SOURCES.iter().map(|(name, text)| (home.join("hooks").join(name), render(text)));
+    let policy = |harness| (folder(home, harness).join("policy.json"), policy::SHIPPED.to_owned());
+    sources.chain([Harness::Pi, Harness::Dsh].map(policy)).collect()
+}

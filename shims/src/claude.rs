@@ -1,0 +1,182 @@
+//! Claude Code's hook events and answers. Only the members that are used are read, and each may be missing.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use aus_core::compress::Input;
+use aus_core::env;
+use aus_core::events::Said;
+use aus_core::owner::{Harness, Owner, Task};
+use aus_core::process::Process;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// What Claude Code puts before the name of each of our tools.
+pub const TOOL_PREFIX: &str = "mcp__plugin_aus_suite__";
+
+/// The characters of a shell command's output, and of any other result, above which the model gets only a preview.
+const BASH_LIMIT: usize = 30_000;
+const MCP_LIMIT: usize = 50_000;
+const PREVIEW: usize = 2_000;
+
+/// The Claude Code process that runs this hook.
+pub fn owner() -> Result<Owner> {
+    let process = match env::text("CLAUDE_PID") {
+        Some(pid) => pid.parse().ok().and_then(Process::of).context("CLAUDE_PID names no running process")?,
+        None => Process::parent()?,
+    };
+    Ok(Owner { harness: Harness::Claude, process, session: None })
+}
+
+/// Context for the model and a line for the person, as the answer to `event`.
+pub fn answer(event: &str, said: Said) -> Option<Value> {
+    let context = said.model.map(|text| json!({"hookEventName": event, "additionalContext": text}));
+    let members = [("hookSpecificOutput", context), ("systemMessage", said.person.map(Value::from))];
+    let answer: serde_json::Map<_, _> = members.into_iter().filter_map(|(key, it)| Some((key.into(), it?))).collect();
+    (!answer.is_empty()).then(|| answer.into())
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct SessionStart {
+    pub session_id: Option<String>,
+    pub source: String,
+}
+
+impl SessionStart {
+    /// The task from now on, given the `current` one and the one `named` by `AUS_TASK_ID`.
+    pub fn task(&self, owner: &Owner, current: Option<Task>, named: Option<&str>) -> Task {
+        let conversation = self.session_id.as_deref();
+        match self.source.as_str() {
+            // The variable cannot change within a process, so under it this is the only way to a fresh profile.
+            "clear" => Task::of(owner, conversation, None),
+            "startup" | "fork" | "resume" => Task::of(owner, conversation, named),
+            _ => current.unwrap_or_else(|| Task::of(owner, conversation, named)),
+        }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct UserPromptSubmit {
+    prompt: String,
+}
+
+impl UserPromptSubmit {
+    /// A background task that ends also submits a prompt, and no member says so.
+    pub fn is_from_the_person(&self) -> bool {
+        !self.prompt.trim_start().starts_with("<task-notification>")
+    }
+}
+
+/// Stop, or `StopFailure`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Stop {
+    background_tasks: Option<Vec<Value>>,
+}
+
+impl Stop {
+    /// A subagent shares the owner's browser, and another Stop follows when it has finished.
+    pub fn has_running_subagent(&self) -> bool {
+        self.background_tasks.iter().flatten().any(|task| task["type"] == "subagent" && task["status"] == "running")
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct PreToolUse {
+    pub tool_name: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct PostToolUse {
+    transcript_path: PathBuf,
+    tool_name: String,
+    tool_input: Value,
+    tool_response: Value,
+}
+
+impl PostToolUse {
+    /// The response with its text replaced by `compress`. Claude Code ignores one that has another shape.
+    pub fn replaced(&self, compress: impl FnOnce(&Input) -> Option<String>) -> Option<Value> {
+        let input = Input { tool: &self.tool_name, limit: Some(MCP_LIMIT), ..Input::default() };
+        match &self.tool_response {
+            Value::Object(response) if self.tool_name == "Bash" && self.tool_response["isImage"] != true => {
+                let text = self.tool_response["stdout"].as_str()?;
+                let saved = self.tool_response["persistedOutputPath"].as_str().map(Path::new);
+                let command = self.tool_input["command"].as_str();
+                let shown = saved.map(|_| preview(text));
+                let smaller = compress(&Input { command, text, saved, shown, limit: Some(BASH_LIMIT), ..input })?;
+                let mut response = response.clone();
+                response.insert("stdout".into(), smaller.into());
+                // With these it would show only a preview of the replacement.
+                response.retain(|key, _| !key.starts_with("persistedOutput"));
+                Some(response.into())
+            }
+            Value::Array(blocks) => {
+                let text = &crate::text_of(blocks)?;
+                let smaller = compress(&Input { text, shown: preview_if_cut(text), ..input })?;
+                Some(json!([{"type": "text", "text": smaller}]))
+            }
+            Value::String(text) => {
+                compress(&Input { text, saved: self.saved(text), shown: preview_if_cut(text), ..input })
+                    .map(Value::from)
+            }
+            _ => None,
+        }
+    }
+
+    /// The file named by the notice that stands in for an oversized MCP result. A server could write such a
+    /// notice itself, so only a file among this session's own tool results counts.
+    fn saved<'a>(&self, notice: &'a str) -> Option<&'a Path> {
+        let (_, rest) = notice.strip_prefix("Error: result (")?.split_once("Output has been saved to ")?;
+        let path = Path::new(rest.split_once(".\n")?.0);
+        (path.parent()? == self.transcript_path.with_extension("").join("tool-results")).then_some(path)
+    }
+}
+
+fn preview(text: &str) -> &str {
+    text.char_indices().nth(PREVIEW).map_or(text, |(end, _)| &text[..end])
+}
+
+fn preview_if_cut(text: &str) -> Option<&str> {
+    text.chars().nth(MCP_LIMIT).map(|_| preview(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn saved_for(path: &str) -> Option<Value> {
+        let notice = format!("Error: result (9 characters) exceeds it. Output has been saved to {path}.\nFormat: text");
+        let event = json!({"transcript_path": "/p/s.jsonl", "tool_name": "mcp__x__y", "tool_response": notice});
+        let event: PostToolUse = serde_json::from_value(event).unwrap();
+        event.replaced(|input| Some(input.saved?.display().to_string()))
+    }
+
+    #[test]
+    fn only_the_sessions_own_saved_result_is_read() {
+        assert_eq!(saved_for("/p/s/tool-results/a.txt"), Some("/p/s/tool-results/a.txt".into()));
+        assert_eq!(saved_for("/p/notes.txt"), None);
+        assert_eq!(saved_for("/p/s/tool-results/../../notes.txt"), None);
+    }
+
+    #[test]
+    fn clear_begins_a_task_even_under_a_name_and_compact_keeps_it() {
+        let owner = Owner { harness: Harness::Claude, process: Process { pid: 2, start: 3 }, session: None };
+        let task = |source: &str, session: &str, current, named| {
+            SessionStart { session_id: Some(session.into()), source: source.into() }.task(&owner, current, named)
+        };
+        for named in [None, Some("ticket")] {
+            let first = task("startup", "a", None, named);
+            assert_eq!(task("resume", "a", None, named), first);
+            let cleared = task("clear", "b", Some(first.clone()), named);
+            assert_ne!(cleared, first);
+            assert_eq!(task("compact", "b", Some(cleared.clone()), named), cleared);
+            assert_eq!(task("unheard of", "b", Some(cleared.clone()), named), cleared);
+        }
+        assert_ne!(task("fork", "b", None, None), task("startup", "a", None, None));
+    }
+}
