@@ -69,6 +69,13 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
+/// An absolute path with the links in its existing part followed; the rest need not exist.
+pub fn resolve(path: &Path) -> PathBuf {
+    let real =
+        |known: &Path| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?).components().collect());
+    path.ancestors().find_map(real).unwrap_or_else(|| path.to_owned())
+}
+
 /// Renames a damaged file to an unused name beside it, and returns that name.
 pub fn set_aside(path: &Path) -> Result<PathBuf> {
     let mut name = path.as_os_str().to_owned();

@@ -13,10 +13,14 @@ use crate::{env, files, ids};
 pub struct Home(PathBuf);
 
 impl Home {
-    /// `AGENT_UPGRADE_HOME`, else `~/.agent-upgrade-suite`. Nothing is created.
+    /// `AGENT_UPGRADE_HOME`, else the home that the running binary is installed in, else `~/.agent-upgrade-suite`.
+    /// Nothing is created.
     pub fn from_env() -> Result<Self> {
         let default = || Some(env::path("HOME")?.join(".agent-upgrade-suite"));
-        let path = env::path("AGENT_UPGRADE_HOME").or_else(default).context("Set HOME or AGENT_UPGRADE_HOME.")?;
+        let path = env::path("AGENT_UPGRADE_HOME")
+            .or_else(installed_in)
+            .or_else(default)
+            .context("Set HOME or AGENT_UPGRADE_HOME.")?;
         ensure!(
             path.is_absolute(),
             "The suite home {} is relative. Set AGENT_UPGRADE_HOME to an absolute path.",
@@ -58,7 +62,9 @@ impl Home {
 
     /// Where sockets live. It is under `/tmp` whatever `TMPDIR` says, because a socket's path must fit 103 bytes.
     pub fn sockets(&self) -> PathBuf {
-        format!("/tmp/aus-{}-{}", nix::unistd::geteuid(), ids::digest(&[self.0.as_os_str().as_bytes()])).into()
+        // Resolved, so that every spelling of one home gives one folder, whether or not the home exists yet.
+        let resolved = files::resolve(&self.0);
+        format!("/tmp/aus-{}-{}", nix::unistd::geteuid(), ids::digest(&[resolved.as_os_str().as_bytes()])).into()
     }
 
     /// Creates [`Self::sockets`], and refuses one that another user could have prepared or could enter.
@@ -73,4 +79,11 @@ impl Home {
         );
         Ok(path)
     }
+}
+
+/// A harness may start an installed binary without the variable that the installer had.
+fn installed_in() -> Option<PathBuf> {
+    let running = std::env::current_exe().ok()?;
+    let home = running.parent().filter(|folder| folder.ends_with("bin"))?.parent()?;
+    (home.join("state.json").is_file() && home.join("hooks").is_dir()).then(|| home.to_owned())
 }
