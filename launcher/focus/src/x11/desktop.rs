@@ -1,0 +1,95 @@
+//! The suite's own connection to the X server, and what it asks of the window manager there (EWMH).
+
+use anyhow::{Context, Result};
+use aus_core::env;
+use aus_core::platform::display::{XDisplay, XSocket};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, Window};
+use x11rb::reexports::x11rb_protocol::xauth::get_auth;
+use x11rb::rust_connection::{DefaultStream, RustConnection};
+
+use super::handshake::Credentials;
+
+/// Says that a request comes from the person, by way of a pager, so that a window manager does not second-guess it.
+const FROM_PAGER: u32 = 2;
+
+x11rb::atom_manager! {
+    pub Atoms: AtomsCookie {
+        _NET_ACTIVE_WINDOW,
+        _NET_CLIENT_LIST_STACKING,
+        _NET_RESTACK_WINDOW,
+        _NET_WM_PID,
+        _NET_WM_STATE,
+        _NET_WM_STATE_FULLSCREEN,
+        _NET_WM_USER_TIME,
+    }
+}
+
+#[derive(Debug)]
+pub struct Desktop {
+    pub display: XDisplay,
+    pub root: Window,
+    pub atoms: Atoms,
+    connection: RustConnection,
+}
+
+/// A new connection to the server, not yet greeted, and the person's credentials for it.
+pub fn dial(display: &XDisplay) -> Result<(DefaultStream, Credentials)> {
+    let (stream, (family, address)) = match display.connect().context("the X server does not answer")? {
+        XSocket::Local(socket) => DefaultStream::from_unix_stream(socket)?,
+        XSocket::Remote(socket) => socket.set_nodelay(true).and_then(|()| DefaultStream::from_tcp_stream(socket))?,
+    };
+    // A server that admits its local user needs no authority file.
+    let (name, data) = get_auth(family, &address, display.number).ok().flatten().unwrap_or_default();
+    Ok((stream, Credentials { name, data }))
+}
+
+impl Desktop {
+    pub fn open() -> Result<Self> {
+        let name = env::text("DISPLAY").context("DISPLAY is not set")?;
+        Self::open_named(&name).with_context(|| {
+            format!("Cannot use the X display {name:?}. Check DISPLAY and XAUTHORITY, or set AUS_BROWSER_VISIBLE=0")
+        })
+    }
+
+    fn open_named(name: &str) -> Result<Self> {
+        let display = XDisplay::parse(name).context("that is no display name")?;
+        let (stream, Credentials { name, data }) = dial(&display)?;
+        let connection = RustConnection::connect_to_stream_with_auth_info(stream, display.screen, name, data)?;
+        let (root, atoms) = (connection.setup().roots[display.screen].root, Atoms::new(&connection)?.reply()?);
+        Ok(Self { display, root, atoms, connection })
+    }
+
+    pub fn active(&self) -> Option<Window> {
+        self.numbers(self.root, self.atoms._NET_ACTIVE_WINDOW).first().copied().filter(|window| *window != x11rb::NONE)
+    }
+
+    pub fn pid(&self, window: Window) -> Option<u32> {
+        self.numbers(window, self.atoms._NET_WM_PID).first().copied()
+    }
+
+    /// The managed windows, from the bottom up.
+    pub fn stack(&self) -> Vec<Window> {
+        self.numbers(self.root, self.atoms._NET_CLIENT_LIST_STACKING)
+    }
+
+    pub fn activate(&self, window: Window) -> Result<()> {
+        self.ask(window, self.atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0])
+    }
+
+    fn ask(&self, window: Window, request: Atom, data: [u32; 5]) -> Result<()> {
+        let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+        let event = ClientMessageEvent::new(32, window, request, data);
+        Ok(self.connection.send_event(false, self.root, to_manager, event)?.check()?)
+    }
+
+    /// A property's values; none if it or its window has gone.
+    fn numbers(&self, window: Window, property: Atom) -> Vec<u32> {
+        let read = || {
+            let reply =
+                self.connection.get_property(false, window, property, AtomEnum::ANY, 0, 1 << 16).ok()?.reply().ok()?;
+            Some(reply.value32()?.collect())
+        };
+        read().unwrap_or_default()
+    }
+}

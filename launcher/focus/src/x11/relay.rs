@@ -1,0 +1,64 @@
+//! Copies one direction of a connection, with the descriptors that GPU and shared-memory drawing pass along it.
+
+use std::io::{IoSlice, IoSliceMut};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+
+use nix::errno::Errno;
+use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
+
+/// Only the pages that traffic reaches become resident, and a frame goes through in a few reads.
+const BUFFER: usize = 256 << 10;
+/// The most descriptors that Linux carries in one message.
+const MAX_DESCRIPTORS: usize = 253;
+
+/// Runs until either side closes. `edit` may change the bytes read, and returns how many of them are ready to go;
+/// it is shown the rest again with what follows.
+pub fn copy(from: BorrowedFd, to: BorrowedFd, mut edit: impl FnMut(&mut [u8]) -> usize) -> nix::Result<()> {
+    let mut buffer = vec![0; BUFFER];
+    let mut control = nix::cmsg_space!([RawFd; MAX_DESCRIPTORS]);
+    let mut descriptors = Vec::new();
+    let mut filled = 0;
+    loop {
+        match receive(from, &mut buffer[filled..], &mut control, &mut descriptors) {
+            Ok(0) => return Ok(()),
+            Err(Errno::EINTR) => continue,
+            read => filled += read?,
+        }
+        let ready = edit(&mut buffer[..filled]);
+        send(to, &buffer[..ready], &mut descriptors)?;
+        buffer.copy_within(ready..filled, 0);
+        filled -= ready;
+    }
+}
+
+#[expect(unsafe_code)]
+fn receive(
+    from: BorrowedFd,
+    into: &mut [u8],
+    control: &mut [u8],
+    descriptors: &mut Vec<OwnedFd>,
+) -> nix::Result<usize> {
+    let mut slices = [IoSliceMut::new(into)];
+    let message = recvmsg::<()>(from.as_raw_fd(), &mut slices, Some(control), MsgFlags::MSG_CMSG_CLOEXEC)?;
+    for part in message.cmsgs()? {
+        if let ControlMessageOwned::ScmRights(received) = part {
+            // SAFETY: the kernel has just made these descriptors for this process, and nothing else knows them.
+            descriptors.extend(received.into_iter().map(|fd| unsafe { OwnedFd::from_raw_fd(fd) }));
+        }
+    }
+    Ok(message.bytes)
+}
+
+/// The descriptors go with the first byte: X queues them, so they may come before their request but never after it.
+fn send(to: BorrowedFd, mut bytes: &[u8], descriptors: &mut Vec<OwnedFd>) -> nix::Result<()> {
+    while !bytes.is_empty() {
+        let raw: Vec<_> = descriptors.iter().map(AsRawFd::as_raw_fd).collect();
+        let rights = (!raw.is_empty()).then_some(ControlMessage::ScmRights(&raw));
+        match sendmsg::<()>(to.as_raw_fd(), &[IoSlice::new(bytes)], rights.as_slice(), MsgFlags::MSG_NOSIGNAL, None) {
+            Err(Errno::EINTR) => continue,
+            sent => bytes = &bytes[sent?..],
+        }
+        descriptors.clear();
+    }
+    Ok(())
+}
