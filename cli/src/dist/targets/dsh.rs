@@ -1,0 +1,117 @@
+//! DeepSeek Harness: the bundle linked into a profile, as `dsh plugin add` would leave it, without needing pnpm.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use aus_core::files;
+use aus_core::home::Home;
+use aus_core::owner::Harness;
+use aus_core::setup::Setup;
+use aus_shims::bundle::{self, DSH_PACKAGE};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Registration, leads_to, link};
+use crate::dist::programs::{require, run, users};
+use crate::dist::settings::{self, Undo};
+use crate::dist::suite;
+
+const BUNDLES: &str = "/dsh/profile/bundles";
+
+/// The profiles on disk, and the two that DSH ships and makes at their first use.
+/// DSH would take any other name too, and make a profile that does nothing.
+pub fn profiles(folder: &Path) -> BTreeSet<String> {
+    let on_disk = files::entries(&folder.join("profiles")).filter(|profile| profile.join("package.json").is_file());
+    let names = on_disk.filter_map(|profile| Some(profile.file_name()?.to_str()?.to_owned()));
+    names.chain(["headless".into(), "web".into()]).collect()
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dsh {
+    pub folder: PathBuf,
+    pub profile: String,
+}
+
+impl Dsh {
+    fn package(&self) -> PathBuf {
+        self.folder.join("profiles").join(&self.profile).join("package.json")
+    }
+
+    fn link(&self) -> PathBuf {
+        self.package().with_file_name("node_modules").join(DSH_PACKAGE)
+    }
+
+    /// Whether the link leads to something that is not this home's bundle.
+    fn is_taken(&self, home: &Home) -> bool {
+        self.link().exists() && !leads_to(&self.link(), &bundle::folder(home, Harness::Dsh))
+    }
+
+    /// Composes the profile, and makes it if it is a shipped one not yet used.
+    fn dump_config(&self) -> Result<String> {
+        let mut dsh = users(require("dsh")?);
+        run(dsh.current_dir("/").env("DSH_HOME", &self.folder).args(["--profile", &self.profile, "--dump-config"]))
+    }
+}
+
+impl Registration for Dsh {
+    fn name(&self) -> String {
+        format!("the DSH bundle (profile {})", self.profile)
+    }
+
+    fn file(&self) -> PathBuf {
+        self.package()
+    }
+
+    fn check(&self, home: &Home) -> Result<()> {
+        ensure!(!self.is_taken(home), "{} is another copy of the suite. Uninstall that one first.", self.link().display());
+        Ok(())
+    }
+
+    fn is_registered(&self, home: &Home) -> bool {
+        let bundles = settings::get(&self.package(), BUNDLES).unwrap_or_default();
+        bundles.as_array().is_some_and(|bundles| bundles.contains(&json!(DSH_PACKAGE)))
+            && leads_to(&self.link(), &bundle::folder(home, Harness::Dsh))
+    }
+
+    fn undo(&self) -> Undo {
+        let mut undo = Undo::default();
+        undo.note_path(&self.link());
+        if self.package().exists() {
+            undo.note_holder(&self.package(), "/dependencies", json!({}));
+        }
+        undo
+    }
+
+    fn register(&self, home: &Home, _: &Setup) -> Result<()> {
+        if !self.package().exists() {
+            self.dump_config()?;
+        }
+        // DSH does not boot with a listed bundle missing, so the link comes first and goes last.
+        let folder = bundle::folder(home, Harness::Dsh);
+        link(&self.link(), &folder)?;
+        settings::edit(&self.package(), |root| {
+            // Without the dependency, the user's next `dsh plugin add` would have pnpm prune the link.
+            settings::set(root, &format!("/dependencies/{DSH_PACKAGE}"), Some(json!(format!("link:{}", folder.display()))))?;
+            settings::push(root, BUNDLES, json!(DSH_PACKAGE))
+        })?;
+        self.verify(home)
+    }
+
+    fn deregister(&self, home: &Home) -> Result<()> {
+        if self.is_taken(home) {
+            return Ok(());
+        }
+        settings::edit(&self.package(), |root| {
+            settings::remove_items(root, BUNDLES, |bundle| bundle == DSH_PACKAGE);
+            settings::set(root, &format!("/dependencies/{DSH_PACKAGE}"), None)
+        })?;
+        suite::remove(&self.link())
+    }
+
+    fn verify(&self, _: &Home) -> Result<()> {
+        let heading = format!("# == {DSH_PACKAGE}");
+        ensure!(self.dump_config()?.contains(&heading), "`dsh --profile {} --dump-config` does not show it", self.profile);
+        Ok(())
+    }
+}
