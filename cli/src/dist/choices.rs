@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::scan::System;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct Choices {
     pub harnesses: BTreeSet<Harness>,
@@ -64,7 +64,7 @@ impl Choices {
             ..Self::default()
         });
         if !choices.harnesses.contains(&Harness::Dsh) || choices.dsh_profiles.is_empty() {
-            choices.dsh_profiles = system.dsh_profiles.clone();
+            choices.dsh_profiles.clone_from(&system.dsh_profiles);
         }
         choices
     }
@@ -80,7 +80,7 @@ impl Choices {
             }
         }
         if self.harnesses.contains(&Harness::Dsh) {
-            let known = Vec::from_iter(system.dsh_profiles.iter().map(String::as_str)).join(", ");
+            let known = system.dsh_profiles.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
             ensure!(!self.dsh_profiles.is_empty(), "Choose at least one DSH profile: {known}.");
             for profile in self.dsh_profiles.difference(&recorded.dsh_profiles) {
                 ensure!(system.dsh_profiles.contains(profile), "DSH has no profile {profile:?}. It has: {known}.");

@@ -167,14 +167,19 @@ impl Uninstall {
             return plan::create_uninstall_plan(system, self.downloads);
         }
         let mut left = system.installed.clone().context("The suite is not installed.")?;
-        if let Some(profile) = dsh_profile.iter().find(|it| !left.dsh_profiles.contains(*it) && !system.dsh_profiles.contains(*it)) {
+        if let Some(profile) =
+            dsh_profile.iter().find(|it| !left.dsh_profiles.contains(*it) && !system.dsh_profiles.contains(*it))
+        {
             anyhow::bail!("DSH has no profile {profile:?}.");
         }
         left.dsh_profiles.retain(|it| !dsh_profile.contains(it));
         left.harnesses.retain(|it| !(harness.contains(it) || *it == Harness::Dsh && left.dsh_profiles.is_empty()));
         left.capabilities.retain(|it| !capability.contains(it));
         left.provider_chain &= !provider_chain && left.can_chain();
-        ensure!(!left.capabilities.is_empty(), "That would leave no capability. To remove the suite, run `aus uninstall`.");
+        ensure!(
+            !left.capabilities.is_empty(),
+            "That would leave no capability. To remove the suite, run `aus uninstall`."
+        );
         plan::create_removal_plan(system, &left)
     }
 }
@@ -197,7 +202,8 @@ impl Consent {
         }
         if self.can_ask() {
             println!();
-            let agreed = cliclack::confirm("Go ahead?").initial_value(plan.action != plan::Action::Uninstall).interact();
+            let agreed =
+                cliclack::confirm("Go ahead?").initial_value(plan.action != plan::Action::Uninstall).interact();
             ensure!(agreed.unwrap_or(false), "Nothing was changed.");
         } else {
             ensure!(self.yes, "Nothing was changed, as there is no terminal to ask in. Add --yes to go ahead.");

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use aus_core::budget::Budget;
 use aus_core::channel::Channel;
 use aus_core::owner::Harness;
+use aus_core::platform::display;
 use aus_core::policy::overrides;
 use aus_core::setup::{Capability, Runtime, Setup};
 use aus_core::{browser, compress, env, tool};
@@ -68,11 +69,12 @@ impl Doctor<'_> {
     }
 
     fn check(&mut self, area: &'static str, name: &str, cure: Option<&str>, result: Result<String>) -> bool {
-        match &result {
-            Ok(detail) => self.say(area, name, Status::Ok, detail.clone(), None),
+        let passed = result.is_ok();
+        match result {
+            Ok(detail) => self.say(area, name, Status::Ok, detail, None),
             Err(error) => self.say(area, name, Status::Failed, format!("{error:#}"), cure),
         }
-        result.is_ok()
+        passed
     }
 
     fn suite(&mut self) {
@@ -84,7 +86,8 @@ impl Doctor<'_> {
             self.check("suite", "MCP server", install, handshake(self.system, &self.setup));
         }
         let mistakes = overrides::load(home).mistakes;
-        let policy = if mistakes.is_empty() { Ok("no mistakes".into()) } else { Err(anyhow::anyhow!(mistakes.join("\n"))) };
+        let policy =
+            if mistakes.is_empty() { Ok("no mistakes".into()) } else { Err(anyhow::anyhow!(mistakes.join("\n"))) };
         self.check("suite", "your policy", None, policy);
     }
 
@@ -98,7 +101,13 @@ impl Doctor<'_> {
             }
             if let Some(problem) = &found.problem {
                 let cure = format!("aus uninstall --harness {area}");
-                self.say(area, found.name, Status::Failed, format!("{problem}. Install that, or let it go."), Some(&cure));
+                self.say(
+                    area,
+                    found.name,
+                    Status::Failed,
+                    format!("{problem}. Install that, or let it go."),
+                    Some(&cure),
+                );
                 continue;
             }
             self.check(area, found.name, None, Ok(found.version.clone().unwrap_or_default()));
@@ -160,6 +169,13 @@ impl Doctor<'_> {
     }
 
     fn browser(&mut self) {
+        if let Some(caveat) = display::check().ok().filter(|_| !self.setup.headless).and_then(display::Display::caveat) {
+            self.say("browser", "display", Status::Warning, caveat.into(), None);
+        }
+        if cfg!(target_os = "linux") && !self.setup.headless && env::which("notify-send").is_none() {
+            let detail = "`notify-send` is not on PATH, so a waiting login shows in the harness alone";
+            self.say("browser", "notifications", Status::Skipped, detail.into(), None);
+        }
         let checked = match browser::check(&self.system.home, &self.setup) {
             Ok(checked) => checked,
             Err(error) => return self.say("browser", "page", Status::Failed, format!("{error:#}"), None),
@@ -175,6 +191,7 @@ impl Doctor<'_> {
         self.say("browser", "focus", status, detail.into(), None);
     }
 
+    #[allow(clippy::unused_self)]
     fn desktop(&mut self) {}
 }
 

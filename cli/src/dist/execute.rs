@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use aus_core::budget::Budget;
 use aus_core::files::{self, Lock};
 use aus_core::home::Home;
+use aus_core::platform::translate;
 use aus_core::setup::Runtime;
 use aus_core::{compress, events, owner};
 use serde::Serialize;
@@ -77,7 +78,8 @@ pub fn execute(system: &System, plan: &Plan, progress: &mut dyn FnMut(Progress))
                 Err(error) => Outcome { status: Status::Failed, message: Some(format!("{error:#}")) },
             }
         };
-        halted |= outcome.status == Status::Failed && matches!(work, Work::Stop { .. } | Work::Deregister(_) | Work::Suite);
+        halted |= outcome.status == Status::Failed
+            && matches!(work, Work::Stop { .. } | Work::RestoreTranslate | Work::Deregister(_) | Work::Suite);
         progress(Progress::Finished { step, outcome: outcome.clone() });
         outcomes.push(outcome);
     }
@@ -101,7 +103,8 @@ type Done = Result<Option<String>>;
 impl Run<'_> {
     fn begin(&mut self, plan: &Plan) -> Result<()> {
         self.ledger.begin(plan.action, &plan.choices);
-        let needed = |runtime| runtimes::ALL.iter().any(|(it, by)| *it == runtime && plan.choices.capabilities.contains(by));
+        let needed =
+            |runtime| runtimes::ALL.iter().any(|(it, by)| *it == runtime && plan.choices.capabilities.contains(by));
         self.ledger.runtimes.retain(|installed| needed(installed.runtime));
         // Unlike the other choices, this one is in no entry for the run after a kill to find.
         if let Some(path) = plan.choices.chrome.clone().filter(|_| needed(Runtime::Chrome)) {
@@ -124,6 +127,7 @@ impl Run<'_> {
             Work::Record => {}
             Work::Stop { browsers, sidecar } => self.stop(*browsers, *sidecar)?,
             Work::Deregister(target) => self.deregister(target)?,
+            Work::RestoreTranslate => translate::restore(self.home)?,
             Work::Suite => suite::install(self.home, tempfile::tempdir_in(&self.staging)?.path())?,
             Work::Use(installed) => self.adopt(installed.clone())?,
             Work::Fetch { runtime, builds, stand_in } => return self.fetch(*runtime, builds, stand_in.as_deref(), say),
@@ -154,7 +158,13 @@ impl Run<'_> {
         self.ledger.save(self.home)
     }
 
-    fn fetch(&mut self, runtime: Runtime, builds: &[Build], stand_in: Option<&Path>, say: &mut dyn FnMut(String)) -> Done {
+    fn fetch(
+        &mut self,
+        runtime: Runtime,
+        builds: &[Build],
+        stand_in: Option<&Path>,
+        say: &mut dyn FnMut(String),
+    ) -> Done {
         let mut first_failure = None;
         for build in builds {
             match runtimes::install(build, self.home, &self.staging, say) {
@@ -169,7 +179,8 @@ impl Run<'_> {
             }
         }
         let why = first_failure.unwrap_or_default();
-        let adopt = |path: &&Path| self.adopt(Installed { runtime, path: path.into(), origin: Origin::StandIn }).is_ok();
+        let adopt =
+            |path: &&Path| self.adopt(Installed { runtime, path: path.into(), origin: Origin::StandIn }).is_ok();
         let instead = match stand_in.filter(adopt) {
             Some(path) => format!("Using {} instead.", path.display()),
             None => match self.ledger.setup.find(runtime)? {
@@ -234,7 +245,8 @@ impl Run<'_> {
 
     fn purge(&self, kept: &[PathBuf]) -> Done {
         let left = suite::purge(self.home, kept)?;
-        let mut said: Vec<_> = kept.iter().map(|folder| format!("Kept your downloads in {}", folder.display())).collect();
+        let mut said: Vec<_> =
+            kept.iter().map(|folder| format!("Kept your downloads in {}", folder.display())).collect();
         let foreign = left.iter().filter(|path| !kept.iter().any(|folder| folder.starts_with(path)));
         said.extend(foreign.map(|path| format!("Left {}, which is not the suite's", path.display())));
         Ok((!said.is_empty()).then(|| said.join("\n")))

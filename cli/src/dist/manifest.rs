@@ -85,7 +85,9 @@ impl Manifest {
     /// The shipped manifest, or the file that `AUS_MANIFEST` names, as for a mirror.
     pub fn load() -> Result<Self> {
         let Some(path) = env::path("AUS_MANIFEST") else { return Ok(serde_json::from_str(SHIPPED)?) };
-        let read = || -> Result<Self> { Ok(serde_json::from_value(super::settings::parse(&fs_err::read_to_string(&path)?)?)?) };
+        let read = || -> Result<Self> {
+            Ok(serde_json::from_value(super::settings::parse(&fs_err::read_to_string(&path)?)?)?)
+        };
         read().with_context(|| format!("AUS_MANIFEST names {}, which is no manifest", path.display()))
     }
 

@@ -43,14 +43,24 @@ pub struct Step {
 pub(super) enum Work {
     /// Nothing but the ledger changes.
     Record,
-    Stop { browsers: bool, sidecar: bool },
+    Stop {
+        browsers: bool,
+        sidecar: bool,
+    },
+    RestoreTranslate,
     Deregister(Target),
     Suite,
     Use(Installed),
-    Fetch { runtime: Runtime, builds: Vec<Build>, stand_in: Option<PathBuf> },
+    Fetch {
+        runtime: Runtime,
+        builds: Vec<Build>,
+        stand_in: Option<PathBuf>,
+    },
     Register(Target),
     Prune,
-    Purge { kept: Vec<PathBuf> },
+    Purge {
+        kept: Vec<PathBuf>,
+    },
 }
 
 /// An error is a choice that cannot be met, or a file that would be refused; nothing has been changed.
@@ -162,6 +172,10 @@ impl<'a> Planner<'a> {
             (false, false) => return,
         };
         self.step(title.into(), Vec::new(), Work::Stop { browsers, sidecar });
+        if self.system.inner.translate_is_set && !self.plan.choices.capabilities.contains(&Capability::Browser) {
+            let details = vec!["unless you have changed it since".into()];
+            self.step("Restore Chrome for Testing's translate policy".into(), details, Work::RestoreTranslate);
+        }
     }
 
     fn deregister(&mut self, wanted: &[&FoundTarget]) -> Result<()> {
@@ -186,7 +200,9 @@ impl<'a> Planner<'a> {
         if self.system.inner.suite_is_current {
             return;
         }
-        if let Some(entry) = self.system.inner.ledger.entry.as_ref().filter(|it| manifest::is_older(VERSION, &it.version)) {
+        if let Some(entry) =
+            self.system.inner.ledger.entry.as_ref().filter(|it| manifest::is_older(VERSION, &it.version))
+        {
             self.plan.notes.push(format!("This aus is older than the installed {}, and replaces it.", entry.version));
         }
         let details = vec![format!("programs and adapters in {}", self.show(self.system.home.path()))];
@@ -205,7 +221,8 @@ impl<'a> Planner<'a> {
             return;
         }
         let pin = builds.first().filter(|_| choices.runtimes);
-        let is_pin = |build: &Build| found.path.as_ref().is_some_and(|it| it.starts_with(build.folder(&self.system.home)));
+        let is_pin =
+            |build: &Build| found.path.as_ref().is_some_and(|it| it.starts_with(build.folder(&self.system.home)));
         let settled = match found.origin {
             None => false,
             Some(Origin::Chosen) => true,
@@ -262,7 +279,11 @@ impl<'a> Planner<'a> {
             others.push("the built-in compression works alone".into());
         }
         details.extend((!others.is_empty()).then(|| format!("if it cannot be had: {}", others.join("; else "))));
-        self.step(format!("Install {}", pin.label()), details, Work::Fetch { runtime: found.runtime, builds, stand_in });
+        self.step(
+            format!("Install {}", pin.label()),
+            details,
+            Work::Fetch { runtime: found.runtime, builds, stand_in },
+        );
     }
 
     fn register(&mut self, found: &FoundTarget) -> Result<()> {
@@ -274,7 +295,8 @@ impl<'a> Planner<'a> {
         };
         let rechains = matches!(target, Target::ProviderChain(_)) && self.plan.steps.iter().any(fetches_headroom);
         // Removing one Claude scope removes the marketplace that every scope shares.
-        let unseats = |step: &Step| matches!((&step.work, target), (Work::Deregister(Target::Claude(_)), Target::Claude(_)));
+        let unseats =
+            |step: &Step| matches!((&step.work, target), (Work::Deregister(Target::Claude(_)), Target::Claude(_)));
         let current = stamp == Some(suite::stamp(&system.home, &self.plan.choices.capabilities));
         if found.registered && current && !rechains && !self.plan.steps.iter().any(unseats) {
             return Ok(());
@@ -298,10 +320,14 @@ impl<'a> Planner<'a> {
         let (system, inner) = (self.system, &self.system.inner);
         let is_stale = |folder: &&PathBuf| {
             let Some(runtime) = runtimes::owner_of(folder) else { return false };
-            let chosen = runtimes::ALL.iter().any(|(it, needs)| *it == runtime && self.plan.choices.capabilities.contains(needs));
+            let chosen = runtimes::ALL
+                .iter()
+                .any(|(it, needs)| *it == runtime && self.plan.choices.capabilities.contains(needs));
             let used = inner.ledger.runtime(runtime).is_some_and(|installed| installed.path.starts_with(folder));
             let replaced = self.plan.steps.iter().find_map(|step| match &step.work {
-                Work::Fetch { runtime: it, builds, .. } if *it == runtime => Some(builds[0].folder(&system.home) != **folder),
+                Work::Fetch { runtime: it, builds, .. } if *it == runtime => {
+                    Some(builds[0].folder(&system.home) != **folder)
+                }
                 Work::Use(installed) if installed.runtime == runtime => Some(!installed.path.starts_with(folder)),
                 _ => None,
             });
@@ -327,12 +353,16 @@ impl<'a> Planner<'a> {
         let mut notes = Vec::new();
         match (&system.display_problem, choices.headless) {
             _ if !choices.capabilities.contains(&Capability::Browser) => {}
-            (Some(_), true) => notes.push("There is no display, so the browser is recorded as headless. `aus install --visible` undoes that.".into()),
+            (Some(_), true) => notes.push(
+                "There is no display, so the browser is recorded as headless. `aus install --visible` undoes that."
+                    .into(),
+            ),
             (None, true) => notes.push("The browser is headless. `aus install --visible` shows it.".into()),
             (Some(problem), false) => notes.push(format!("A visible browser cannot open here: {problem}")),
             (None, false) => {}
         }
-        for found in system.harnesses.iter().filter(|it| it.path.is_some() && !choices.harnesses.contains(&it.harness)) {
+        for found in system.harnesses.iter().filter(|it| it.path.is_some() && !choices.harnesses.contains(&it.harness))
+        {
             let cure = format!("`aus install --harness {}` adds it", Harness::name(found.harness));
             notes.push(format!("{} is left out: {}.", found.name, found.problem.as_ref().unwrap_or(&cure)));
         }

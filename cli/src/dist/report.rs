@@ -43,7 +43,11 @@ pub fn scan(system: &System) {
     line(&format!("{} on {}", paint("1", &format!("aus {}", system.version)), system.platform));
     let home = system.home.path().display();
     match &system.installed {
-        Some(it) => row(Status::Ok, "Installed", format!("{} in {home}", list(it.capabilities.iter().map(|&it| capability_name(it))))),
+        Some(it) => row(
+            Status::Ok,
+            "Installed",
+            format!("{} in {home}", list(it.capabilities.iter().map(|&it| capability_name(it)))),
+        ),
         None => row(Status::Skipped, "Not installed", format!("`aus install` puts it in {home}")),
     }
     match &system.display_problem {
@@ -56,7 +60,11 @@ pub fn scan(system: &System) {
             (None, _) => row(Status::Skipped, found.name, "not on PATH".into()),
             (Some(_), Some(problem)) => row(Status::Warning, found.name, problem.clone()),
             (Some(path), None) => {
-                row(Status::Ok, found.name, format!("{} at {}", found.version.clone().unwrap_or_default(), path.display()));
+                row(
+                    Status::Ok,
+                    found.name,
+                    format!("{} at {}", found.version.clone().unwrap_or_default(), path.display()),
+                );
             }
         }
     }
@@ -111,8 +119,10 @@ pub fn run(system: &System, plan: &Plan) -> Result<Executed> {
         }
         _ => {}
     })?;
-    let aus = if system.inner.places.aus_on_path { "aus".into() } else { suite::program(&system.home).display().to_string() };
-    let restart = if plan.choices.harnesses.is_empty() { "" } else { " A running harness picks it up at its next start." };
+    let aus =
+        if system.inner.places.aus_on_path { "aus".into() } else { suite::program(&system.home).display().to_string() };
+    let restart =
+        if plan.choices.harnesses.is_empty() { "" } else { " A running harness picks it up at its next start." };
     line("");
     line(&match (executed.ok, plan.action) {
         (false, _) => "That did not all work. Run the same command again to finish, or `aus uninstall` to undo.".into(),

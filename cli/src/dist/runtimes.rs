@@ -80,7 +80,12 @@ fn download(build: &Build, folder: &Path, staging: &Path, say: &mut dyn FnMut(St
         Source::Npm { package, .. } => {
             command = users(require("npm")?);
             command.args(["pack", &format!("{package}@{}", build.version), "--ignore-scripts", "--loglevel=error"]);
-            command.args(["--no-update-notifier", "--logs-max=0", "--fetch-retry-mintimeout=500", "--fetch-retry-factor=2"]);
+            command.args([
+                "--no-update-notifier",
+                "--logs-max=0",
+                "--fetch-retry-mintimeout=500",
+                "--fetch-retry-factor=2",
+            ]);
             // npm's default cache would keep the package after an uninstall.
             if env::path("npm_config_cache").or_else(|| env::path("NPM_CONFIG_CACHE")).is_none() {
                 command.env("npm_config_cache", staging.join("cache"));

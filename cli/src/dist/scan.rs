@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use aus_core::home::Home;
 use aus_core::owner::{self, Harness};
+use aus_core::platform::display;
 use aus_core::setup::Runtime;
 use aus_core::{env, files};
 use serde::Serialize;
@@ -44,6 +45,7 @@ pub(super) struct Inner {
     pub targets: Vec<FoundTarget>,
     pub suite_is_current: bool,
     pub runtime_folders: Vec<PathBuf>,
+    pub translate_is_set: bool,
     pub live_owners: usize,
     pub downloads: Vec<PathBuf>,
 }
@@ -111,13 +113,14 @@ pub fn scan_system() -> Result<System> {
         version: super::VERSION,
         platform: manifest::platform(),
         installed: ledger.entry.as_ref().map(|entry| entry.choices.clone()).filter(|it| !it.capabilities.is_empty()),
-        display_problem: display_problem(),
+        display_problem: display::check().err().map(|error| error.to_string()),
         harnesses,
         runtimes: runtimes::ALL.iter().map(|&(it, _)| runtime(it, &manifest, &ledger)).collect::<Result<_>>()?,
         inner: Inner {
             targets: places.targets(&home, &ledger, &dsh_profiles).into_iter().map(found_target).collect(),
             suite_is_current,
             runtime_folders: files::entries(&home.join("runtimes")).collect(),
+            translate_is_set: home.join("translate-policy.json").exists(),
             live_owners: owner::records(&home).filter(|record| record.owner.process.is_alive()).count(),
             downloads: suite::downloads(&home),
             manifest,
@@ -130,13 +133,10 @@ pub fn scan_system() -> Result<System> {
     })
 }
 
-fn display_problem() -> Option<String> {
-    (cfg!(target_os = "linux") && env::text("DISPLAY").is_none()).then(|| "DISPLAY is not set".to_owned())
-}
-
 fn harness(harness: Harness, manifest: &Manifest) -> FoundHarness {
     let path = env::which(harness.name());
-    let version = path.as_deref().map(|path| package_version(path, harness).map_or_else(|| programs::version(path), Ok));
+    let version =
+        path.as_deref().map(|path| package_version(path, harness).map_or_else(|| programs::version(path), Ok));
     let problem = match &version {
         None => Some(format!("`{}` is not on PATH", harness.name())),
         Some(Err(error)) => Some(format!("{error:#}")),

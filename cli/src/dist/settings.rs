@@ -167,7 +167,10 @@ impl Undo {
     /// Puts back each value that is still ours.
     pub fn restore_values(&self) -> Result<()> {
         for Replaced { file, pointer, before, after } in self.values.iter().rev() {
-            edit(file, |root| if root.pointer(pointer) == Some(after) { set(root, pointer, before.clone()) } else { Ok(()) })?;
+            edit(
+                file,
+                |root| if root.pointer(pointer) == Some(after) { set(root, pointer, before.clone()) } else { Ok(()) },
+            )?;
         }
         Ok(())
     }
@@ -175,7 +178,8 @@ impl Undo {
     /// Removes what was created and now holds nothing.
     pub fn remove_created(&self) -> Result<()> {
         for path in self.created.iter().rev() {
-            let hollow = || read(path).is_ok_and(|value| value == json!({}) || value == json!({ "version": 2, "plugins": {} }));
+            let hollow =
+                || read(path).is_ok_and(|value| value == json!({}) || value == json!({ "version": 2, "plugins": {} }));
             if path.is_file() && !path.is_symlink() && hollow() {
                 fs_err::remove_file(path)?;
             }

@@ -23,12 +23,14 @@ const STATE: &[&str] = &[
     "audit.",
     "auth-handoffs",
     "loop",
+    "notifier",
     "owners",
     "policy.json",
     "provider-chain",
     "staging",
     "state.json.damaged-",
     "styles",
+    "translate-policy.",
 ];
 
 pub fn program(home: &Home) -> PathBuf {

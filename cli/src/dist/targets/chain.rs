@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use super::Registration;
 use super::claude::Config;
-use crate::dist::programs::{require, run};
+use crate::dist::programs::run;
 use crate::dist::settings::{self, Undo};
 use crate::dist::suite;
 
@@ -28,6 +28,8 @@ const TOOL_SEARCH: &str = "/env/ENABLE_TOOL_SEARCH";
 /// The second event revives a proxy that died in mid-session.
 const EVENTS: [&str; 2] = ["/hooks/SessionStart", "/hooks/UserPromptSubmit"];
 const SERVER: &str = "/mcpServers/headroom";
+/// A hook has no setting for its environment.
+const ENV: &str = "/usr/bin/env";
 const PROFILE: &str = "init-user";
 /// Clear of Headroom's default port, which a user's own proxy may want.
 const FIRST_PORT: u16 = 18787;
@@ -91,7 +93,8 @@ impl Chain {
         let port = recorded.map(|chain| chain.port).or_else(|| (FIRST_PORT..FIRST_PORT + 100).find(is_free));
         let mut chain = Self { config: config.clone(), port: port.unwrap_or(FIRST_PORT), upstream: None };
         let set = settings::get(&config.settings(), BASE_URL).and_then(|url| url.as_str().map(str::to_owned));
-        chain.upstream = set.or_else(|| env::text("ANTHROPIC_BASE_URL")).filter(|url| !url.is_empty() && *url != chain.url());
+        chain.upstream =
+            set.or_else(|| env::text("ANTHROPIC_BASE_URL")).filter(|url| !url.is_empty() && *url != chain.url());
         chain
     }
 
@@ -111,7 +114,7 @@ impl Chain {
         let nothing = scratch.path().join("claude");
         fs_err::write(&nothing, "#!/bin/sh\n")?;
         fs_err::set_permissions(&nothing, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        let mut init = command::clean(require("env")?, &[]);
+        let mut init = command::clean(ENV, &[]);
         init.env("HOME", scratch.path()).env("PATH", scratch.path()).current_dir(scratch.path());
         run(init.args(headroom(home, program, &["init", "--global", "--port", &self.port.to_string(), "claude"])))
             .context("`headroom init claude` failed")?;
@@ -134,7 +137,7 @@ impl Chain {
 
     /// Runs the ensure hook as Claude would.
     fn start(&self, home: &Home, hook: &[String]) -> Result<()> {
-        run(command::clean(require("env")?, env::NETWORK).current_dir("/").args(hook))?;
+        run(command::clean(ENV, env::NETWORK).current_dir("/").args(hook))?;
         let log = deployment(home).join("runner.log");
         let answers = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).is_ok();
         ensure!(answers, "Headroom's proxy did not start: {}", last_line(&log));
@@ -171,7 +174,9 @@ impl Registration for Chain {
 
     fn undo(&self) -> Undo {
         let (mut undo, file) = (Undo::default(), self.config.settings());
-        for (holder, empty) in [("/env", json!({})), ("/hooks", json!({})), (EVENTS[0], json!([])), (EVENTS[1], json!([]))] {
+        for (holder, empty) in
+            [("/env", json!({})), ("/hooks", json!({})), (EVENTS[0], json!([])), (EVENTS[1], json!([]))]
+        {
             undo.note_holder(&file, holder, empty);
         }
         undo.note_holder(&self.config.state(), "/mcpServers", json!({}));
@@ -181,7 +186,7 @@ impl Registration for Chain {
     }
 
     fn register(&self, home: &Home, setup: &Setup) -> Result<()> {
-        let (program, env) = (setup.require(Runtime::Headroom)?, require("env")?);
+        let program = setup.require(Runtime::Headroom)?;
         self.init(home, &program)?;
         let hook = headroom(home, &program, &["init", "hook", "ensure", "--profile", PROFILE]);
         self.start(home, &hook)?;
@@ -189,12 +194,12 @@ impl Registration for Chain {
         let server = settings::get(&self.config.state(), SERVER);
         if server.as_ref().is_none_or(|server| is_ours(server, home)) {
             let arguments = headroom(home, &program, &["mcp", "serve", "--proxy-url", &self.url()]);
-            let server = json!({ "type": "stdio", "command": env, "args": arguments });
+            let server = json!({ "type": "stdio", "command": ENV, "args": arguments });
             settings::edit(&self.config.state(), |root| settings::set(root, SERVER, Some(server)))?;
         }
         settings::edit(&self.config.settings(), |root| {
             remove_hooks(root, home);
-            let entry = json!({ "hooks": [{ "type": "command", "command": env, "args": hook, "timeout": 60 }] });
+            let entry = json!({ "hooks": [{ "type": "command", "command": ENV, "args": hook, "timeout": 60 }] });
             EVENTS.iter().try_for_each(|event| settings::push(root, event, entry.clone()))?;
             if root.pointer(TOOL_SEARCH).is_none() {
                 settings::set(root, TOOL_SEARCH, Some(json!("true")))?;
@@ -219,7 +224,8 @@ impl Registration for Chain {
     fn verify(&self, home: &Home) -> Result<()> {
         ensure!(self.is_routed(), "ANTHROPIC_BASE_URL in {} no longer names it", self.config.settings().display());
         let entries = settings::get(&self.config.settings(), EVENTS[0]).unwrap_or_default();
-        let hook = entries.as_array().into_iter().flatten().map(|entry| &entry["hooks"][0]).find(|it| is_ours(it, home));
+        let hook =
+            entries.as_array().into_iter().flatten().map(|entry| &entry["hooks"][0]).find(|it| is_ours(it, home));
         self.start(home, &Vec::deserialize(&hook.context("its SessionStart hook is gone")?["args"])?)
     }
 }

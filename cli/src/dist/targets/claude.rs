@@ -73,7 +73,8 @@ impl Claude {
 
     /// The folder that Claude loads a marketplace of our name from, if that is not ours.
     fn rival(&self, home: &Home) -> Option<PathBuf> {
-        let path = settings::get(&self.plugins("known_marketplaces.json"), &format!("/{CLAUDE_MARKETPLACE}/source/path"))?;
+        let path =
+            settings::get(&self.plugins("known_marketplaces.json"), &format!("/{CLAUDE_MARKETPLACE}/source/path"))?;
         let path = PathBuf::from(path.as_str()?).canonicalize().ok()?;
         (bundle::folder(home, Harness::Claude).canonicalize().ok().as_ref() != Some(&path)).then_some(path)
     }
@@ -101,9 +102,11 @@ impl Registration for Claude {
     fn is_registered(&self, home: &Home) -> bool {
         // In the home folder, the project's settings are the user's.
         let is_alias = self.project.is_some() && self.settings() == self.config.settings();
-        let known = settings::get(&self.plugins("known_marketplaces.json"), &format!("/{CLAUDE_MARKETPLACE}/source/path"));
+        let known =
+            settings::get(&self.plugins("known_marketplaces.json"), &format!("/{CLAUDE_MARKETPLACE}/source/path"));
         let ours = bundle::folder(home, Harness::Claude);
-        let is_ours = known.is_some_and(|path| path.as_str() == ours.to_str() || ours.exists() && self.rival(home).is_none());
+        let is_ours =
+            known.is_some_and(|path| path.as_str() == ours.to_str() || ours.exists() && self.rival(home).is_none());
         !is_alias && is_ours && Self::keys().iter().all(|key| settings::get(&self.settings(), key).is_some())
     }
 

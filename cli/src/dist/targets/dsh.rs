@@ -64,7 +64,11 @@ impl Registration for Dsh {
     }
 
     fn check(&self, home: &Home) -> Result<()> {
-        ensure!(!self.is_taken(home), "{} is another copy of the suite. Uninstall that one first.", self.link().display());
+        ensure!(
+            !self.is_taken(home),
+            "{} is another copy of the suite. Uninstall that one first.",
+            self.link().display()
+        );
         Ok(())
     }
 
@@ -92,7 +96,11 @@ impl Registration for Dsh {
         link(&self.link(), &folder)?;
         settings::edit(&self.package(), |root| {
             // Without the dependency, the user's next `dsh plugin add` would have pnpm prune the link.
-            settings::set(root, &format!("/dependencies/{DSH_PACKAGE}"), Some(json!(format!("link:{}", folder.display()))))?;
+            settings::set(
+                root,
+                &format!("/dependencies/{DSH_PACKAGE}"),
+                Some(json!(format!("link:{}", folder.display()))),
+            )?;
             settings::push(root, BUNDLES, json!(DSH_PACKAGE))
         })?;
         self.verify(home)
@@ -111,7 +119,11 @@ impl Registration for Dsh {
 
     fn verify(&self, _: &Home) -> Result<()> {
         let heading = format!("# == {DSH_PACKAGE}");
-        ensure!(self.dump_config()?.contains(&heading), "`dsh --profile {} --dump-config` does not show it", self.profile);
+        ensure!(
+            self.dump_config()?.contains(&heading),
+            "`dsh --profile {} --dump-config` does not show it",
+            self.profile
+        );
         Ok(())
     }
 }

@@ -138,7 +138,8 @@ impl Places {
     pub fn targets(&self, home: &Home, ledger: &Ledger, dsh_profiles: &BTreeSet<String>) -> Vec<Target> {
         let mut all: Vec<_> = ledger.changes.iter().map(|change| change.target.clone()).collect();
         let chain = all.iter().find_map(|it| if let Target::ProviderChain(chain) = it { Some(chain) } else { None });
-        let mut offered = Vec::from([ClaudeScope::User, ClaudeScope::Project, ClaudeScope::Local].map(|it| self.claude(it)));
+        let mut offered =
+            Vec::from([ClaudeScope::User, ClaudeScope::Project, ClaudeScope::Local].map(|it| self.claude(it)));
         offered.push(self.pi());
         offered.extend(dsh_profiles.iter().map(|profile| self.dsh(profile)));
         offered.push(Target::ProviderChain(Chain::offered(&self.claude, chain)));
@@ -161,7 +162,8 @@ pub struct Link {
 impl Link {
     fn is_free_and_on_path(&self) -> bool {
         let path = env::path("PATH").unwrap_or_default();
-        std::env::split_paths(&path).any(|folder| folder.join("aus") == self.path) && self.path.symlink_metadata().is_err()
+        std::env::split_paths(&path).any(|folder| folder.join("aus") == self.path)
+            && self.path.symlink_metadata().is_err()
     }
 }
 
@@ -203,7 +205,8 @@ impl Registration for Link {
 }
 
 fn leads_to(link: &Path, to: &Path) -> bool {
-    let same = || link.is_symlink() && link.canonicalize().is_ok_and(|real| to.canonicalize().is_ok_and(|to| to == real));
+    let same =
+        || link.is_symlink() && link.canonicalize().is_ok_and(|real| to.canonicalize().is_ok_and(|to| to == real));
     link.read_link().is_ok_and(|target| target == to) || same()
 }
 
