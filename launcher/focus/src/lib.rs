@@ -48,7 +48,7 @@ impl Shield {
 
 /// The process whose window has the keyboard; `None` where the system does not say.
 pub fn frontmost_pid() -> Option<u32> {
-    os::front().and_then(|front| front.pid())
+    os::front().and_then(os::Front::pid)
 }
 
 /// Asks for this process's top window to be brought to the front, and returns whether it got there.

@@ -1,10 +1,11 @@
 //! The suite's own connection to the X server, and what it asks of the window manager there (EWMH).
+#![expect(clippy::struct_field_names, reason = "the fields are named after their atoms")]
 
 use anyhow::{Context, Result};
 use aus_core::env;
 use aus_core::platform::display::{XDisplay, XSocket};
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, Window};
+use x11rb::protocol::xproto::{Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, StackMode, Window};
 use x11rb::reexports::x11rb_protocol::xauth::get_auth;
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
@@ -22,6 +23,7 @@ x11rb::atom_manager! {
         _NET_WM_STATE,
         _NET_WM_STATE_FULLSCREEN,
         _NET_WM_USER_TIME,
+        _NET_WM_USER_TIME_WINDOW,
     }
 }
 
@@ -30,7 +32,7 @@ pub struct Desktop {
     pub display: XDisplay,
     pub root: Window,
     pub atoms: Atoms,
-    connection: RustConnection,
+    pub connection: RustConnection,
 }
 
 /// A new connection to the server, not yet greeted, and the person's credentials for it.
@@ -77,6 +79,10 @@ impl Desktop {
         self.ask(window, self.atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0])
     }
 
+    pub fn put_below(&self, window: Window, other: Window) -> Result<()> {
+        self.ask(window, self.atoms._NET_RESTACK_WINDOW, [FROM_PAGER, other, StackMode::BELOW.into(), 0, 0])
+    }
+
     fn ask(&self, window: Window, request: Atom, data: [u32; 5]) -> Result<()> {
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         let event = ClientMessageEvent::new(32, window, request, data);
@@ -84,7 +90,7 @@ impl Desktop {
     }
 
     /// A property's values; none if it or its window has gone.
-    fn numbers(&self, window: Window, property: Atom) -> Vec<u32> {
+    pub fn numbers(&self, window: Window, property: Atom) -> Vec<u32> {
         let read = || {
             let reply =
                 self.connection.get_property(false, window, property, AtomEnum::ANY, 0, 1 << 16).ok()?.reply().ok()?;

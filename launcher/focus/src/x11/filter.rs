@@ -19,6 +19,7 @@ use super::desktop::{self, Desktop};
 use super::handshake::Credentials;
 use super::relay;
 use super::requests::Requests;
+use super::usher::Usher;
 
 /// Far above the numbers that X servers and SSH pick.
 const NUMBERS: std::ops::Range<u16> = 20_000..21_000;
@@ -33,13 +34,12 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn start(desktop: Desktop, private_dir: &Path) -> Result<Self> {
+    pub fn start(private_dir: &Path) -> Result<Self> {
         let (listener, number) = listen()?;
         let cookie = Credentials::random()?;
         let filter = Self { number, authority: private_dir.join("Xauthority"), listener: listener.try_clone()? };
         files::write_atomic(&filter.authority, &cookie.authority(number)?)?;
-        let shared = Arc::new((desktop, cookie));
-        thread::Builder::new().name("x-listener".into()).spawn(move || accept(&listener, &shared))?;
+        thread::Builder::new().name("x-listener".into()).spawn(move || accept(&listener, &Arc::new(cookie)))?;
         Ok(filter)
     }
 }
@@ -62,14 +62,14 @@ fn listen() -> Result<(UnixListener, u16)> {
     bail!("every X display number in {NUMBERS:?} is taken")
 }
 
-fn accept(listener: &UnixListener, shared: &Arc<(Desktop, Credentials)>) {
+fn accept(listener: &UnixListener, cookie: &Arc<Credentials>) {
     for client in listener.incoming().map_while(io::Result::ok) {
         // An abstract socket has no file mode to keep other users out.
         let peer = getsockopt(&client, sockopt::PeerCredentials).ok();
         let Some(peer) = peer.filter(|peer| peer.uid() == nix::unistd::geteuid().as_raw()) else { continue };
-        let shared = Arc::clone(shared);
+        let cookie = Arc::clone(cookie);
         let spawned = thread::Builder::new().name("x-requests".into()).spawn(move || {
-            if let Err(error) = serve(&client, peer.pid().cast_unsigned(), &shared.0, &shared.1) {
+            if let Err(error) = serve(&client, peer.pid().cast_unsigned(), &cookie) {
                 tracing::debug!("an X connection ended: {error:#}");
             }
         });
@@ -79,24 +79,31 @@ fn accept(listener: &UnixListener, shared: &Arc<(Desktop, Credentials)>) {
     }
 }
 
-fn serve(client: &UnixStream, pid: u32, desktop: &Desktop, cookie: &Credentials) -> Result<()> {
+fn serve(client: &UnixStream, pid: u32, cookie: &Credentials) -> Result<()> {
     client.set_read_timeout(Some(GREETING))?;
     cookie.admit(client)?;
     client.set_read_timeout(None)?;
 
+    let desktop = Desktop::open()?;
     let (server, credentials) = desktop::dial(&desktop.display)?;
     let server = std::fs::File::from(OwnedFd::from(server));
     fcntl(&server, FcntlArg::F_SETFL(OFlag::empty()))?;
     (&server).write_all(&credentials.greeting())?;
 
-    let mut requests = Requests::new(desktop.atoms, desktop.root);
+    let usher = Usher::new(&desktop)?;
+    let mut requests = Requests::new(desktop.atoms, desktop.root, usher.decoy);
     let person_is_in_chrome = || desktop.active().and_then(|window| desktop.pid(window)) == Some(pid);
     thread::scope(|scope| {
         thread::Builder::new().name("x-replies".into()).spawn_scoped(scope, || {
             let _ = relay::copy(server.as_fd(), client.as_fd(), |replies| replies.len());
             hang_up(client);
         })?;
-        let ended = relay::copy(client.as_fd(), server.as_fd(), |bytes| requests.edit(bytes, person_is_in_chrome));
+        let ended = relay::copy(client.as_fd(), server.as_fd(), |bytes| {
+            if let Some(Err(error)) = requests.take_diverted().map(|window| usher.show(window)) {
+                tracing::warn!("cannot show a window: {error:#}");
+            }
+            requests.edit(bytes, person_is_in_chrome)
+        });
         hang_up(&server);
         Ok(ended?)
     })

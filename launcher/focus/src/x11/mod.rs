@@ -5,6 +5,7 @@ mod filter;
 mod handshake;
 mod relay;
 mod requests;
+mod usher;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -54,9 +55,8 @@ pub fn shield(private_dir: &Path) -> Result<Shield> {
     if display::check()? == Display::Wayland {
         return Ok(Shield { env: Vec::new(), switches: vec!["--ozone-platform=wayland"], _filter: None });
     }
-    let desktop = Desktop::open()?;
-    let real = desktop.display.clone();
-    let filter = Filter::start(desktop, private_dir)?;
+    let real = Desktop::open()?.display;
+    let filter = Filter::start(private_dir)?;
     let mut env: Vec<(_, OsString)> = vec![
         ("DISPLAY", format!(":{}.{}", filter.number, real.screen).into()),
         ("XAUTHORITY", (&filter.authority).into()),

@@ -11,8 +11,8 @@ const BUFFER: usize = 256 << 10;
 /// The most descriptors that Linux carries in one message.
 const MAX_DESCRIPTORS: usize = 253;
 
-/// Runs until either side closes. `edit` may change the bytes read, and returns how many of them are ready to go;
-/// it is shown the rest again with what follows.
+/// Runs until either side closes. `edit` may change the bytes read, and returns how many of them are ready to go.
+/// Once those are sent it is shown the rest, until it wants to see more.
 pub fn copy(from: BorrowedFd, to: BorrowedFd, mut edit: impl FnMut(&mut [u8]) -> usize) -> nix::Result<()> {
     let mut buffer = vec![0; BUFFER];
     let mut control = nix::cmsg_space!([RawFd; MAX_DESCRIPTORS]);
@@ -24,10 +24,13 @@ pub fn copy(from: BorrowedFd, to: BorrowedFd, mut edit: impl FnMut(&mut [u8]) ->
             Err(Errno::EINTR) => continue,
             read => filled += read?,
         }
-        let ready = edit(&mut buffer[..filled]);
-        send(to, &buffer[..ready], &mut descriptors)?;
-        buffer.copy_within(ready..filled, 0);
-        filled -= ready;
+        let mut sent = 0;
+        while let ready @ 1.. = edit(&mut buffer[sent..filled]) {
+            send(to, &buffer[sent..sent + ready], &mut descriptors)?;
+            sent += ready;
+        }
+        buffer.copy_within(sent..filled, 0);
+        filled -= sent;
     }
 }
 

@@ -5,8 +5,8 @@
 use std::collections::HashSet;
 
 use x11rb::protocol::xproto::{
-    CHANGE_PROPERTY_REQUEST, CLIENT_MESSAGE_EVENT, CONFIGURE_WINDOW_REQUEST, CREATE_WINDOW_REQUEST, ConfigWindow,
-    DESTROY_WINDOW_REQUEST, GRAB_KEYBOARD_REQUEST, GRAB_SERVER_REQUEST, NO_OPERATION_REQUEST, SEND_EVENT_REQUEST,
+    CLIENT_MESSAGE_EVENT, CONFIGURE_WINDOW_REQUEST, CREATE_WINDOW_REQUEST, ConfigWindow, DESTROY_WINDOW_REQUEST,
+    GRAB_KEYBOARD_REQUEST, GRAB_SERVER_REQUEST, MAP_WINDOW_REQUEST, NO_OPERATION_REQUEST, SEND_EVENT_REQUEST,
     SET_INPUT_FOCUS_REQUEST, UNGRAB_SERVER_REQUEST, Window,
 };
 
@@ -19,14 +19,18 @@ const REMOVE_STATE: u32 = 0;
 enum Edit {
     /// Make it a `NoOperation`.
     Drop,
-    /// Overwrite one word of the body.
-    Set { word: usize, to: u32 },
+    /// Give a keyboard grab a time long past, so that the server declines it. It has a reply, so it cannot be dropped.
+    Backdate,
+    /// Map the decoy instead of this window.
+    Divert(Window),
 }
 
 /// One connection's requests, after its greeting.
 pub struct Requests {
     atoms: Atoms,
     root: Window,
+    decoy: Window,
+    diverted: Option<Window>,
     top_levels: HashSet<Window>,
     /// While this client holds the server, a question on another connection would never be answered.
     holds_server: bool,
@@ -35,11 +39,17 @@ pub struct Requests {
 }
 
 impl Requests {
-    pub fn new(atoms: Atoms, root: Window) -> Self {
-        Self { atoms, root, top_levels: HashSet::new(), holds_server: false, unseen: 0 }
+    pub fn new(atoms: Atoms, root: Window, decoy: Window) -> Self {
+        Self { atoms, root, decoy, diverted: None, top_levels: HashSet::new(), holds_server: false, unseen: 0 }
     }
 
-    /// Edits the next bytes of the stream, and returns how many are settled: all but an unfinished head.
+    /// The window whose map request ended the last [`Self::edit`]. The caller must now show it.
+    pub fn take_diverted(&mut self) -> Option<Window> {
+        self.diverted.take()
+    }
+
+    /// Edits the next bytes of the stream, and returns how many are settled: up to an unfinished head, or to the end
+    /// of a diverted map request.
     /// Nothing is edited while the person is in Chrome, so that its popups and menus work as they always do.
     pub fn edit(&mut self, bytes: &mut [u8], mut person_is_in_chrome: impl FnMut() -> bool) -> usize {
         let mut at = 0;
@@ -54,7 +64,13 @@ impl Requests {
             let word = |index: usize| head.get(header + index).copied().map(u32::from_le_bytes);
             match self.judge(opcode, word).filter(|_| self.holds_server || !person_is_in_chrome()) {
                 Some(Edit::Drop) => head[0][0] = NO_OPERATION_REQUEST,
-                Some(Edit::Set { word, to }) => head[header + word] = to.to_le_bytes(),
+                Some(Edit::Backdate) => head[header + 1] = 1_u32.to_le_bytes(),
+                Some(Edit::Divert(window)) => {
+                    head[header] = self.decoy.to_le_bytes();
+                    self.diverted = Some(window);
+                    self.unseen -= 4 * head.len();
+                    return at + 4 * head.len();
+                }
                 None => {}
             }
         }
@@ -62,13 +78,12 @@ impl Requests {
 
     /// `word` reads the body. A request too short for its opcode is left for the server to refuse.
     fn judge(&mut self, opcode: u8, word: impl Fn(usize) -> Option<u32>) -> Option<Edit> {
-        let set = |index, to| word(index).map(|_| Edit::Set { word: index, to });
         match opcode {
             SET_INPUT_FOCUS_REQUEST => return Some(Edit::Drop),
-            // It has a reply, so it cannot be dropped. A time long past makes the server decline it.
-            GRAB_KEYBOARD_REQUEST => return set(1, 1),
-            // A user time of zero asks the window manager not to focus the window when it appears.
-            CHANGE_PROPERTY_REQUEST if word(1)? == self.atoms._NET_WM_USER_TIME => return set(5, 0),
+            GRAB_KEYBOARD_REQUEST => return word(1).map(|_| Edit::Backdate),
+            MAP_WINDOW_REQUEST if self.top_levels.contains(&word(0)?) && !self.holds_server => {
+                return word(0).map(Edit::Divert);
+            }
             SEND_EVENT_REQUEST if word(2)? & 0x7f == u32::from(CLIENT_MESSAGE_EVENT) => {
                 let (kind, fullscreen) = (word(4)?, self.atoms._NET_WM_STATE_FULLSCREEN);
                 let fills_screen = kind == self.atoms._NET_WM_STATE

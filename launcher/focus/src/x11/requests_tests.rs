@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use x11rb::protocol::xproto::{
     AtomEnum, ChangePropertyRequest, ClientMessageEvent, ConfigureWindowAux, ConfigureWindowRequest, CreateWindowAux,
-    CreateWindowRequest, EventMask, GrabKeyboardRequest, GrabMode, GrabServerRequest, InputFocus, PropMode,
-    SendEventRequest, SetInputFocusRequest, StackMode, WindowClass,
+    CreateWindowRequest, EventMask, GrabKeyboardRequest, GrabMode, GrabServerRequest, InputFocus, MapWindowRequest,
+    PropMode, SendEventRequest, SetInputFocusRequest, StackMode, WindowClass,
 };
 use x11rb::x11_utils::Request;
 
@@ -16,6 +16,7 @@ use super::*;
 const ROOT: Window = 1;
 const TOP: Window = 2;
 const CHILD: Window = 3;
+const DECOY: Window = 4;
 const ATOMS: Atoms = Atoms {
     _NET_ACTIVE_WINDOW: 101,
     _NET_CLIENT_LIST_STACKING: 102,
@@ -24,6 +25,7 @@ const ATOMS: Atoms = Atoms {
     _NET_WM_STATE: 105,
     _NET_WM_STATE_FULLSCREEN: 106,
     _NET_WM_USER_TIME: 107,
+    _NET_WM_USER_TIME_WINDOW: 108,
 };
 
 fn encode(request: impl Request) -> Vec<u8> {
@@ -71,6 +73,10 @@ fn grab(time: u32) -> Vec<u8> {
     encode(GrabKeyboardRequest { owner_events: true, grab_window: TOP, time, pointer_mode: mode, keyboard_mode: mode })
 }
 
+fn map(window: Window) -> Vec<u8> {
+    encode(MapWindowRequest { window })
+}
+
 fn focus() -> Vec<u8> {
     encode(SetInputFocusRequest { revert_to: InputFocus::PARENT, focus: TOP, time: 0 })
 }
@@ -86,7 +92,8 @@ fn cases() -> Vec<(Vec<u8>, Vec<u8>)> {
         dropped(message(ATOMS._NET_RESTACK_WINDOW, [1, 0, 0, 0, 0])),
         dropped(message(ATOMS._NET_WM_STATE, [1, ATOMS._NET_WM_STATE_FULLSCREEN, 0, 0, 0])),
         dropped(configure(TOP, raise)),
-        (property(ATOMS._NET_WM_USER_TIME, &[7; 4]), property(ATOMS._NET_WM_USER_TIME, &[0; 4])),
+        (map(TOP), map(DECOY)),
+        kept(map(CHILD)),
         (grab(0), grab(1)),
         kept(message(ATOMS._NET_WM_STATE, [0, ATOMS._NET_WM_STATE_FULLSCREEN, 0, 0, 0])),
         kept(message(ATOMS._NET_WM_STATE, [1, 999, 0, 0, 0])),
@@ -104,7 +111,7 @@ fn as_big_request(request: &[u8]) -> Vec<u8> {
 
 /// Feeds a stream in reads of the given sizes; returns what was sent on, and what is still held.
 fn filtered(stream: &[u8], reads: &[usize], person_is_in_chrome: bool) -> (Vec<u8>, Vec<u8>) {
-    let mut requests = Requests::new(ATOMS, ROOT);
+    let mut requests = Requests::new(ATOMS, ROOT, DECOY);
     requests.edit(&mut [create(TOP, ROOT), create(CHILD, TOP)].concat(), || false);
     let (mut sent, mut held, mut rest) = (Vec::new(), Vec::new(), stream);
     for size in reads.iter().cycle() {
@@ -112,8 +119,9 @@ fn filtered(stream: &[u8], reads: &[usize], person_is_in_chrome: bool) -> (Vec<u
             break;
         }
         held.extend(rest.split_off(..rest.len().min(*size)).unwrap());
-        let settled = requests.edit(&mut held, || person_is_in_chrome);
-        sent.extend(held.drain(..settled));
+        while let settled @ 1.. = requests.edit(&mut held, || person_is_in_chrome) {
+            sent.extend(held.drain(..settled));
+        }
         assert!(held.len() < 4 * (HEAD + 1));
     }
     (sent, held)
@@ -121,9 +129,19 @@ fn filtered(stream: &[u8], reads: &[usize], person_is_in_chrome: bool) -> (Vec<u
 
 #[test]
 fn nothing_is_asked_while_the_client_holds_the_server() {
-    let mut stream = [encode(GrabServerRequest), focus()].concat();
-    Requests::new(ATOMS, ROOT).edit(&mut stream, || panic!("this would wait for ever"));
-    assert_eq!(stream[4], NO_OPERATION_REQUEST);
+    let mut stream = [create(TOP, ROOT), encode(GrabServerRequest), map(TOP), focus()].concat();
+    let unedited = stream.clone();
+    Requests::new(ATOMS, ROOT, DECOY).edit(&mut stream, || panic!("this would wait for ever"));
+    let last = stream.len() - focus().len();
+    assert_eq!((&stream[..last], stream[last]), (&unedited[..last], NO_OPERATION_REQUEST));
+}
+
+#[test]
+fn what_follows_a_diverted_map_waits_for_it() {
+    let first = [create(TOP, ROOT), map(TOP)].concat();
+    let mut requests = Requests::new(ATOMS, ROOT, DECOY);
+    assert_eq!(requests.edit(&mut [first.clone(), map(CHILD)].concat(), || false), first.len());
+    assert_eq!((requests.take_diverted(), requests.take_diverted()), (Some(TOP), None));
 }
 
 proptest! {
@@ -145,7 +163,7 @@ proptest! {
 
     #[test]
     fn garbage_loses_no_byte_and_does_not_depend_on_the_reads(
-        words in prop::collection::vec((prop::sample::select(vec![0_u8, 1, 2, 4, 12, 18, 25, 31, 33, 42, 101, 107]), 0..13_u8), 0..200),
+        words in prop::collection::vec((prop::sample::select(vec![0_u8, 1, 2, 4, 8, 12, 25, 31, 33, 42, 101, 107]), 0..13_u8), 0..200),
         reads in prop::collection::vec(1..60_usize, 1..8),
     ) {
         let stream: Vec<_> = words.into_iter().flat_map(|(low, length)| [low, 0, length.saturating_sub(3), 0]).collect();
