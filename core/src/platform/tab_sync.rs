@@ -12,7 +12,7 @@ use crate::budget::Budget;
 use crate::command;
 
 const SCRIPT: &str = include_str!("tab_sync.js");
-/// After this the extension is the quicker way.
+/// After this long the extension is the quicker way.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The Chrome that may not be scripted, so that each of its later selections does not start a process in vain.
@@ -51,7 +51,7 @@ pub enum Consent {
 /// Selects the tab at `index`, from 0, in the one window of Chrome `pid` whose tabs are `urls`.
 /// It never raises the consent dialog, which would itself take the keyboard.
 pub fn select(pid: u32, urls: &[String], index: usize, budget: &Budget) -> Result<Outcome> {
-    Mac::native().map_or(Ok(Outcome::Unavailable), |mac| mac.select_tab(pid, urls, index, budget))
+    Mac::native().map_or(Ok(Outcome::Unavailable), |mac| mac.select_tab(pid, urls, index, &budget.at_most(PATIENCE)))
 }
 
 /// Asks macOS about a running Chrome. With `prompt`, macOS asks a person who has not answered yet.
@@ -65,7 +65,7 @@ impl Mac<'_> {
             return Ok(Outcome::Refused);
         }
         let request = json!({"pid": pid, "prompt": false, "tab": {"urls": urls, "index": index}});
-        let outcome = self.script(&request, &budget.at_most(PATIENCE))?;
+        let outcome = self.script(&request, budget)?;
         if outcome == Outcome::Refused {
             REFUSED.store(pid, Ordering::Relaxed);
         }

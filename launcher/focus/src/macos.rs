@@ -61,6 +61,6 @@ pub fn activate(pid: u32) -> Result<bool> {
     // SAFETY: the class is thread-safe, and the object is messaged only when it is not nil.
     unsafe {
         let app = NSRunningApplication(NSRunningApplication::runningApplicationWithProcessIdentifier_(pid));
-        Ok(!app.0.is_null() && app.activateWithOptions_(IGNORING_OTHER_APPS).into())
+        Ok(!app.0.is_null() && app.activateWithOptions_(IGNORING_OTHER_APPS).0)
     }
 }

@@ -65,3 +65,34 @@ fn send(to: BorrowedFd, mut bytes: &[u8], descriptors: &mut Vec<OwnedFd>) -> nix
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::os::fd::AsFd;
+    use std::os::unix::net::UnixStream;
+
+    use super::*;
+
+    #[test]
+    fn a_descriptor_waits_with_held_bytes_and_a_frame_arrives_whole() {
+        let ((mut client, inner), (outer, mut server)) = (UnixStream::pair().unwrap(), UnixStream::pair().unwrap());
+        let (mut pipe, writer) = std::io::pipe().unwrap();
+        let frame: Vec<_> = (0..=250).cycle().take(3 * BUFFER - 1).collect();
+        let mut received = Vec::new();
+        std::thread::scope(|scope| {
+            scope.spawn(move || copy(inner.as_fd(), outer.as_fd(), |bytes| bytes.len() / 4 * 4).unwrap());
+            send(client.as_fd(), b"x", &mut vec![writer.into()]).unwrap();
+            let frame = &frame;
+            scope.spawn(move || client.write_all(frame).unwrap());
+
+            let (mut first, mut descriptors) = ([0], Vec::new());
+            receive(server.as_fd(), &mut first, &mut nix::cmsg_space!(RawFd), &mut descriptors).unwrap();
+            std::fs::File::from(descriptors.remove(0)).write_all(&first).unwrap();
+            server.read_to_end(&mut received).unwrap();
+        });
+        assert!(received == frame);
+        // The pipe ends only if the relay closed its own copy.
+        assert_eq!(std::io::read_to_string(&mut pipe).unwrap(), "x");
+    }
+}

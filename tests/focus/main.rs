@@ -1,0 +1,6 @@
+//! The browser never takes the keyboard: the runtime patch, the X filter, and the macOS sequences.
+#![allow(clippy::unwrap_used)]
+
+mod layouts;
+mod macos;
+mod patch;

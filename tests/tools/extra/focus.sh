@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+once actionlint 1 conda actionlint actionlint
