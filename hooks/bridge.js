@@ -40,6 +40,15 @@ function exchange(name, args, input, limits) {
     .catch(() => undefined);
 }
 
+/**
+ * A reply's text, for a model that gets none of its images.
+ * @param {[Text, ...Image[]]} content
+ * @returns {Text[]}
+ */
+export function withoutImages([text, ...images]) {
+  return images.length === 0 ? [text] : [{ ...text, text: `${text.text}\n(This model cannot be shown the image.)` }];
+}
+
 /** One `aus serve` process, and the calls that wait for it. */
 class Server {
   /** @type {Map<number, { caller: Caller, settle(message: any): void }>} */

@@ -58,7 +58,7 @@ pub fn approval(policy: &Policy, capability: Capability) -> Approval {
 pub fn authorize(call: &Call, capability: Capability, what: &str) -> Result<()> {
     match approval(call.policy, capability) {
         Approval::Allow => Ok(()),
-        Approval::Deny => bail!(denied(call.home, capability)),
+        Approval::Deny => bail!(denied(call.home, call.policy, capability)),
         Approval::Ask => match call.approver.ask(&legible(what)) {
             Answer::Yes => Ok(()),
             Answer::No => bail!("Denied: the user declined, and nothing ran. Do not try another route to it."),
@@ -68,8 +68,10 @@ pub fn authorize(call: &Call, capability: Capability, what: &str) -> Result<()> 
 }
 
 /// What the model is told when the policy says no.
-pub fn denied(home: &Home, capability: Capability) -> String {
-    format!("Denied: the user's policy refuses this action ({}), and nothing ran.", setting(home, capability))
+pub fn denied(home: &Home, policy: &Policy, capability: Capability) -> String {
+    let setting = setting(home, capability);
+    let hint = if policy.mistakes.is_empty() { "" } else { " That file has a mistake, which `aus status` shows." };
+    format!("Denied: the user's policy refuses this action ({setting}), and nothing ran.{hint}")
 }
 
 /// What the model is told when the policy says to ask and nobody is there.

@@ -1,7 +1,7 @@
 // The DSH bundle. It registers the suite's tools and forwards DSH's events; every rule is in the binaries.
 // One instance serves every session of the host.
 
-import { Suite } from "../bridge.js";
+import { Suite, withoutImages } from "../bridge.js";
 
 /**
  * @import { Context } from "@deepseek-ai/cordis"
@@ -75,7 +75,8 @@ function register(ctx, suite, tool) {
         signal,
         ask: (question) => ask(ctx, agent, exec, question),
       });
-      return { content: [text, ...(await attach(ctx, agent, images, signal).catch(() => []))] };
+      const attached = await attach(ctx, agent, images, signal).catch(() => []);
+      return { content: attached.length > 0 ? [text, ...attached] : withoutImages([text, ...images]) };
     },
   });
 }

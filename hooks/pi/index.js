@@ -1,6 +1,6 @@
 // The Pi extension. It registers the suite's tools and forwards Pi's events; every rule is in the binaries.
 
-import { Suite } from "../bridge.js";
+import { Suite, withoutImages } from "../bridge.js";
 
 /**
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
@@ -34,7 +34,7 @@ function register(pi, suite, { name, description, inputSchema }) {
     description,
     parameters: inputSchema,
     async execute(_id, args, signal, _onUpdate, ctx) {
-      const [text, ...images] = await suite.call(name, args, {
+      const content = await suite.call(name, args, {
         session: sessionOf(ctx),
         project: ctx.cwd,
         signal,
@@ -43,7 +43,7 @@ function register(pi, suite, { name, description, inputSchema }) {
           return (await ctx.ui.confirm(`Allow ${name}?`, question, { signal })) ? "yes" : "no";
         },
       });
-      return { content: ctx.model?.input.includes("image") ? [text, ...images] : [text], details: {} };
+      return { content: ctx.model?.input.includes("image") ? content : withoutImages(content), details: {} };
     },
   });
 }

@@ -1,28 +1,38 @@
 //! Claude Code's `PreToolUse`, for our privileged tools only: passes on what the user's policy has already decided.
 //! The user's own `ask` and `deny` rules in Claude Code still win over an `allow` from here.
 
-use aus_core::policy::{Approval, overrides};
+use std::time::Duration;
+
+use aus_core::audit::{self, Action, Outcome};
+use aus_core::policy::{Approval, Class, overrides};
 use aus_core::{env, gate};
-use aus_shims::claude::{PreToolUse, TOOL_PREFIX};
+use aus_shims::claude::{self, PreToolUse, TOOL_PREFIX};
 use serde_json::json;
 
 fn main() {
     aus_shims::run(|home, event: PreToolUse| {
-        let Some(capability) = event.tool_name.strip_prefix(TOOL_PREFIX).and_then(gate::privileged_tool) else {
-            return Ok(None);
-        };
-        let mut output = match gate::approval(&overrides::load(home), capability) {
+        let tool = event.tool_name.strip_prefix(TOOL_PREFIX).unwrap_or_default();
+        let Some(capability) = gate::privileged_tool(tool) else { return Ok(None) };
+        let policy = overrides::load(home);
+        let mut output = match gate::approval(&policy, capability) {
             Approval::Allow => json!({"permissionDecision": "allow"}),
-            // The server refuses the call and logs that. Claude Code need not ask about what cannot run.
+            // The server would refuse it too, but only after the person had been asked in vain.
             Approval::Deny => {
-                json!({"permissionDecision": "deny", "permissionDecisionReason": gate::denied(home, capability)})
+                audit::record(home, &claude::owner()?, &refusal(tool));
+                json!({"permissionDecision": "deny", "permissionDecisionReason": gate::denied(home, &policy, capability)})
             }
+            // Claude Code refuses by itself, in words that cannot name our setting.
             Approval::Ask if env::text("CLAUDE_CODE_SESSION_ATTENDED").as_deref() == Some("0") => {
-                json!({"additionalContext": format!("If permission is refused: {}", gate::unattended(home, capability))})
+                json!({"additionalContext": format!("If permission was not granted: {}", gate::unattended(home, capability))})
             }
             Approval::Ask => return Ok(None),
         };
         output["hookEventName"] = "PreToolUse".into();
         Ok(Some(json!({"hookSpecificOutput": output})))
     });
+}
+
+fn refusal(verb: &str) -> Action<'_> {
+    let (class, outcome) = (Class::Privileged, Outcome::Denied);
+    Action { verb, class, origin: None, duration: Duration::ZERO, bytes_in: 0, bytes_out: 0, outcome }
 }

@@ -175,7 +175,7 @@ fn fresh_id(prefix: &str) -> String {
 }
 
 fn anthropic(step: Step) -> String {
-    let (block, delta, stop) = match step {
+    let (block, delta, reason) = match step {
         Step::Call { tool, arguments } => (
             json!({"type": "tool_use", "id": fresh_id("toolu"), "name": tool, "input": {}}),
             json!({"type": "input_json_delta", "partial_json": arguments.to_string()}),
@@ -193,7 +193,7 @@ fn anthropic(step: Step) -> String {
         json!({"type": "content_block_start", "index": 0, "content_block": block}),
         json!({"type": "content_block_delta", "index": 0, "delta": delta}),
         json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
+        json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}),
         json!({"type": "message_stop"}),
     ];
     events.iter().fold(String::new(), |mut stream, event| {
