@@ -1,0 +1,185 @@
+//! What a line looks like, and whether a whole text is something other than a log.
+
+use super::lines::{Bytes, Line};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Blank,
+    /// The report of a test that passed.
+    Passed,
+    /// It has a time, a level, a counter or a bar, or says what is being done.
+    Event,
+    /// Source, a search hit, or a row of a listing or table. It is never left out.
+    Data,
+    Plain,
+}
+
+pub fn forms(lines: &[Line]) -> Vec<Form> {
+    let mut forms: Vec<_> = lines.iter().map(|line| form(&line.text)).collect();
+    // In TAP, the block from `---` to `...` belongs to the test above it.
+    for at in 1..lines.len() {
+        if forms[at - 1] == Form::Passed && lines[at].text.trim_ascii() == b"---" {
+            let end = lines[at..].iter().take(6).position(|line| line.text.trim_ascii() == b"...");
+            forms[at..at + end.map_or(0, |end| end + 1)].fill(Form::Passed);
+        }
+    }
+    forms
+}
+
+fn form(line: &[u8]) -> Form {
+    let text = line.trim_ascii();
+    let Some(first) = text.fields().next() else { return Form::Blank };
+    if text.starts_with(b"{") {
+        let logged = ["level\":", "\"severity\":", "\"lvl\":", "\"msg\":"].iter().any(|key| text.has(key));
+        return if logged { Form::Event } else { Form::Data };
+    }
+    if has_passed(text, first) {
+        Form::Passed
+    } else if is_hit(line, first) {
+        let diagnostic = [": error", ": warning", ": note"].iter().any(|kind| text.has(kind));
+        if diagnostic { Form::Event } else { Form::Data }
+    } else if is_listed(text, first) {
+        Form::Data
+    } else if has_level(text) || has_time(text, first) {
+        Form::Event
+    } else if is_source(text, first) {
+        Form::Data
+    } else if is_step(text, first) {
+        Form::Event
+    } else if is_row(text, first) {
+        Form::Data
+    } else {
+        Form::Plain
+    }
+}
+
+fn has_passed(text: &[u8], first: &[u8]) -> bool {
+    const OPENINGS: &[&str] =
+        &["✓", "✔", "√", "ok ", "PASS ", "PASS:", "Passed ", "--- PASS", "[       OK ]", "[ RUN ", "# Subtest:"];
+    const GO_STEPS: &[&str] = &["=== RUN", "=== PAUSE", "=== CONT"];
+    let is_dots = |field: &[u8]| field.iter().all(|&byte| byte == b'.');
+    let mut last = text.fields().rev();
+    let led_to = |verdict: &[u8], before: &[u8]| matches!(verdict, b"ok" | b"OK") && before.ends_with(b"..");
+    let passed = text.starts_with_any(OPENINGS)
+        || text.starts_with_any(GO_STEPS)
+        || last.next().zip(last.next()).is_some_and(|(verdict, before)| led_to(verdict, before))
+        || text.has(" PASSED")
+        || text.has(".   Passed ")
+        || (text.starts_with(b"1..") && text[3..].digits() == text.len() - 3)
+        || (text.len() > 8 && is_dots(text))
+        || (text.ends_with(b"%]") && (is_dots(first) || text.fields().nth(1).is_some_and(is_dots)));
+    passed && !["# SKIP", "# skip", "# TODO", "coverage:"].iter().any(|caveat| text.has(caveat))
+}
+
+/// `path:12:text`, `path:text`, `path-12-text`, `12:text` and `12<tab>text`.
+fn is_hit(line: &[u8], first: &[u8]) -> bool {
+    let digits = first.digits();
+    let numbered = match &line[line.indent() + digits..] {
+        [b':', rest @ ..] => digits > 2 || rest.digits() != 2,
+        [b'\t', ..] => true,
+        _ => false,
+    };
+    let path = first.split(|&byte| byte == b':').next().unwrap_or(first);
+    let extension = path.rsplit(|&byte| byte == b'.').next().unwrap_or(path);
+    let letters = extension.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+    let after = &first[path.len() - extension.len() + letters..];
+    let named = extension.len() < path.len() && (1..=5).contains(&letters) && line.indent() == 0;
+    (digits > 0 && numbered) || (named && matches!(after, [b':', _, ..] | [b'-', b'0'..=b'9', ..]))
+}
+
+/// A line of `ls -l` or of a tree.
+fn is_listed(text: &[u8], first: &[u8]) -> bool {
+    let mode = first.len() >= 10 && first[1..10].iter().all(|byte| b"-rwxsStT".contains(byte)) && first[1] == b'r';
+    mode || ["├─", "└─", "+- ", "\\- ", "|-- ", "+-- ", "`-- "].iter().any(|branch| text.has(branch))
+}
+
+fn has_level(text: &[u8]) -> bool {
+    const LEVELS: &[&[u8]] = &[b"INFO", b"DEBUG", b"TRACE", b"WARN", b"WARNING", b"NOTICE", b"ERROR", b"LOG"];
+    let head = &text[..text.len().min(64)];
+    let unquoted = head.split(|byte| b"\"'(<".contains(byte)).next().unwrap_or(head);
+    head.has("level=")
+        || unquoted.split(|byte| b" \t[]:|".contains(byte)).any(|word| LEVELS.contains(&word))
+        || text.starts_with_any(&["[info]", "[debug]", "info ", "info:", "debug:", "warning:", "error:", "error["])
+}
+
+/// A time near the start that is no value of a field, a string or a tag.
+fn has_time(text: &[u8], first: &[u8]) -> bool {
+    let head = text[..text.len().min(100)].split(|byte| b"\"'(<".contains(byte)).next().unwrap_or(text);
+    !is_key(first) && head.windows(8).any(is_clock)
+}
+
+fn is_clock(text: &[u8]) -> bool {
+    matches!(text, [_, b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'6', b'0'..=b'9'])
+}
+
+fn is_key(field: &[u8]) -> bool {
+    matches!(field, [name @ .., b':'] if name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)))
+}
+
+fn is_source(text: &[u8], first: &[u8]) -> bool {
+    const OPENINGS: &[&str] = &["def ", "class ", "import ", "from ", "return ", "#include", "#define", "//", "func "];
+    let is_excerpt = first == b"|" || (first.digits() == first.len() && text.fields().nth(1) == Some(b"|"));
+    let assigns = matches!(text.fields().nth(1), Some(b"=" | b":=" | b"+="));
+    let shaped = matches!(text, [.., b';' | b'{' | b'}' | b'(' | b'[' | b','] | [.., b')', b':'] | [b'<', .., b'>']);
+    !is_excerpt && (shaped || assigns || text.starts_with_any(OPENINGS))
+}
+
+/// `Compiling x`, `[3/40] x`, `[ 12%] x`, or a bar with a number.
+fn is_step(text: &[u8], first: &[u8]) -> bool {
+    let word = first.strip_suffix(b":").unwrap_or(first);
+    let verb = word.len() > 5 && word.iter().all(u8::is_ascii_alphabetic) && word.ends_with(b"ing");
+    let counter = matches!(text, [b'[', rest @ ..] if rest.trim_ascii_start().digits() > 0 && !first.has(","));
+    let bar = || ["%|", ".....", "=>  ", "━━", "██", "####"].iter().any(|bar| text.has(bar));
+    (verb && first.len() < text.len()) || counter || (bar() && text.iter().any(u8::is_ascii_digit))
+}
+
+/// One name alone, `key: value`, or cells in columns.
+fn is_row(text: &[u8], first: &[u8]) -> bool {
+    let gaps =
+        text.windows(3).filter(|it| matches!(*it, [b' ', b' ', b'!'..=u8::MAX] | [_, b'\t', _] | b" | ")).count();
+    let fields = text.fields().take(4).count();
+    let pair = (is_key(first) && fields == 2) || (first == b"-" && fields <= 3);
+    (fields == 1 && text.is_ascii()) || pair || gaps >= 2
+}
+
+/// Whether the text as a whole is a diff, a page's elements, a table, or mostly data.
+pub fn is_exact(lines: &[Line], forms: &[Form]) -> bool {
+    let count = |test: fn(&[u8]) -> bool| lines.iter().filter(|line| test(&line.text)).count();
+    let written = forms.iter().filter(|form| **form != Form::Blank).count();
+    let data = forms.iter().filter(|form| **form == Form::Data).count();
+    let head: Vec<&[u8]> = lines.iter().map(|line| &*line.text).filter(|text| !text.is_empty()).take(200).collect();
+    data * 5 > written * 3
+        || count(|text| text.starts_with(b"diff --git ") || text.starts_with(b"@@ -")) > 0
+        || count(|text| text.has("[ref=e")) > 2
+        || head.iter().take(3).any(|text| is_rule_under_heads(text))
+        || head.first().is_some_and(|text| is_heads(text))
+        || b",;\t|".iter().any(|&delimiter| is_delimited(&head, delimiter))
+}
+
+fn is_rule_under_heads(text: &[u8]) -> bool {
+    let dashes = text.split(|byte| b" +|:".contains(byte)).filter(|part| !part.is_empty());
+    dashes.clone().count() > 1 && dashes.flatten().all(|&byte| byte == b'-')
+}
+
+fn is_heads(text: &[u8]) -> bool {
+    text.fields().count() > 2 && text.has("  ") && text.iter().all(|b| b.is_ascii_uppercase() || b" %-_/()".contains(b))
+}
+
+fn is_delimited(head: &[&[u8]], delimiter: u8) -> bool {
+    let Some(first) = head.first().filter(|first| !first.starts_with(b"{")) else { return false };
+    if delimiter == b'\t' && (has_level(first) || form(first) == Form::Passed) {
+        return false;
+    }
+    let cells = |text: &[u8]| {
+        let (mut quoted, mut cells, mut spaces) = (false, 1, 0);
+        for (at, &byte) in text.iter().enumerate() {
+            quoted ^= byte == b'"';
+            spaces += usize::from(byte == b' ' && !quoted);
+            let milliseconds = || at >= 8 && is_clock(&text[at - 8..at]) && text.get(at + 4) == Some(&b' ');
+            cells += usize::from(byte == delimiter && !quoted && text.get(at + 1) != Some(&b' ') && !milliseconds());
+        }
+        (cells, spaces)
+    };
+    let (columns, spaces) = cells(first);
+    columns > 1 && spaces <= 3 * columns && head.iter().filter(|it| cells(it).0 == columns).count() * 3 > head.len() * 2
+}

@@ -1,0 +1,177 @@
+//! Protected tokens: what must survive to the letter.
+
+use regex::bytes::Regex;
+
+use super::lines::Bytes;
+
+/// Why a line matters, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    None,
+    Warning,
+    /// A total, an exit code, an expected or actual value, a ref, or a match of the user's.
+    Fact,
+    Failure,
+}
+
+const FAILURE_SIGNS: &[&str] = &["not ok", "✗", "✘", "✖", "×", "✕", "●", "❌"];
+/// A rare line is kept in any language. These words keep failures that are too many to be rare.
+const FAILURE_WORDS: &[&str] = &[
+    "错误",
+    "錯誤",
+    "失败",
+    "失敗",
+    "异常",
+    "エラー",
+    "오류",
+    "실패",
+    "ошибк",
+    "Ошибк",
+    "ОШИБК",
+    "échec",
+    "Échec",
+    "ÉCHEC",
+];
+
+/// The user's patterns. One that is not a regular expression is taken literally.
+pub fn patterns(written: &[String]) -> anyhow::Result<Vec<Regex>> {
+    written.iter().map(|it| Ok(Regex::new(it).or_else(|_| Regex::new(&regex::escape(it)))?)).collect()
+}
+
+/// In a line that `passed`, words such as "error" are the name of a test, unless they are shouted or head a message.
+pub fn mark(line: &[u8], passed: bool, patterns: &[Regex]) -> Mark {
+    let mut mark = Mark::None;
+    let mut at = 0;
+    while at < line.len() {
+        let length = line[at..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        if length >= 3 {
+            let (word, after) = line[at..].split_at(length);
+            let counted = line[..at].trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
+            match of_word(&line[..at], word, after) {
+                Mark::Fact if passed && !counted => {}
+                _ if passed && !counted && !after.starts_with(b":") && word.iter().any(u8::is_ascii_lowercase) => {}
+                found => mark = mark.max(found),
+            }
+        }
+        at += length + 1;
+    }
+    let start = line.trim_ascii_start();
+    let glog = matches!(start, [b'E' | b'F', rest @ ..] if rest.digits() == 4 && rest.get(4) == Some(&b' '));
+    let translated = !passed && !line.is_ascii() && FAILURE_WORDS.iter().any(|word| line.has(word));
+    if glog || translated || start.starts_with_any(FAILURE_SIGNS) {
+        Mark::Failure
+    } else if patterns.iter().any(|pattern| pattern.is_match(line)) {
+        mark.max(Mark::Fact)
+    } else {
+        mark
+    }
+}
+
+fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Mark {
+    // Part of a name, path or flag, as in `-Werror`, `http-errors` and `error.c`.
+    let continues = matches!(after, [b'_' | b'/' | b'0'..=b'9', ..] | [b'-' | b'.', b'a'..=b'z' | b'A'..=b'Z', ..]);
+    let shouted = word.iter().all(u8::is_ascii_uppercase);
+    let joined = matches!(before, [.., b'_' | b'/' | b'-' | b'0'..=b'9'] | [.., b':', b':']);
+    if word == b"HTTP" {
+        return if after.fields().nth(1).is_some_and(is_server_error) { Mark::Failure } else { Mark::None };
+    }
+    if (continues || joined) && !shouted {
+        return Mark::None;
+    }
+    if word.ends_with(b"Error") || word.ends_with(b"Exception") {
+        return Mark::Failure;
+    }
+    let mut lower = [0; 16];
+    let Some(lower) = lower.get_mut(..word.len()) else { return Mark::None };
+    lower.copy_from_slice(word);
+    lower.make_ascii_lowercase();
+    let value = || &after[after.iter().take_while(|byte| b"\":= ".contains(byte)).count()..];
+    let labels = || after.starts_with_any(&[":", "=", "\":"]);
+    let counted = || before.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
+    match &*lower {
+        b"error" | b"errors" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
+        | b"fatal" | b"panic" | b"panicked" | b"exception" | b"traceback" | b"assertion" | b"abort" | b"aborted"
+        | b"crashed" | b"killed" | b"segfault" | b"segmentation" | b"critical" | b"crit" | b"severe" | b"emerg"
+        | b"denied" | b"refused" | b"cannot" | b"unable" | b"fehler" | b"fehlgeschlagen" | b"erreur" | b"errore"
+        | b"erro" | b"fallo" | b"falha" => {
+            let zero = value().digits() == 1 && value()[0] == b'0';
+            let nothing = zero || value().starts_with_any(&["null", "nil", "<nil>", "None", "false", ",", "}"]);
+            if labels() && nothing { Mark::None } else { Mark::Failure }
+        }
+        b"status" | b"code" | b"statuscode" if labels() && is_server_error(value()) => Mark::Failure,
+        b"get" | b"post" | b"put" | b"patch" | b"delete" if shouted => {
+            if after.fields().nth(1).is_some_and(is_server_error) { Mark::Failure } else { Mark::None }
+        }
+        b"expected" | b"actual" | b"want" => Mark::Fact,
+        b"got" | b"received" | b"left" | b"right" if after.starts_with(b":") => Mark::Fact,
+        b"exit" | b"exited" if value().digits() > 0 || value().starts_with_any(&["code", "status", "with"]) => {
+            Mark::Fact
+        }
+        b"passed" | b"passing" | b"skipped" | b"warnings" | b"examples" | b"assertions" if !shouted && counted() => {
+            Mark::Fact
+        }
+        b"total" if before.trim_ascii().is_empty() => Mark::Fact,
+        b"ref" if after.starts_with(b"=e") => Mark::Fact,
+        b"warn" | b"warning" | b"deprecated" => Mark::Warning,
+        _ => Mark::None,
+    }
+}
+
+fn is_server_error(text: &[u8]) -> bool {
+    text.digits() == 3 && text.starts_with(b"50") && !text.get(3).is_some_and(|b| b.is_ascii_alphabetic() || *b == b'.')
+}
+
+/// Each `file:line` of a line, in the spellings `a.c:1:2`, `A.java:[1,2]`, `a.ts(1,2)`, `"a.py", line 1`, `a.t line 1`.
+pub fn locations(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let in_path = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_-./\\@".contains(byte);
+    let mut end = 0;
+    line.split(move |byte| !in_path(byte)).filter_map(move |path| {
+        let start = end;
+        end += path.len() + 1;
+        let after = &line[end - 1..];
+        let joint = [":[", ":", "(", "\", line ", " line "].into_iter().find(|it| after.starts_with(it.as_bytes()))?;
+        let number = &after[joint.len()..];
+        if number.digits() == 0 {
+            return None;
+        }
+        let extension = path.iter().rposition(|&byte| byte == b'.').and_then(|dot| path.get(dot + 1));
+        let is_file = extension.is_some_and(u8::is_ascii_alphabetic) || path.ends_with(b"file");
+        let length = number.iter().take_while(|byte| byte.is_ascii_digit() || b":,".contains(byte)).count();
+        (is_file && !path.starts_with(b"//") || path.starts_with(b"///"))
+            .then(|| &line[start..end - 1 + joint.len() + length])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Mark, locations, mark};
+
+    #[test]
+    fn lines_are_marked_by_whole_words() {
+        for (line, expected) in [
+            ("make: *** [Makefile:3: all] Error 1", Mark::Failure),
+            ("java.lang.NullPointerException", Mark::Failure),
+            ("npm ERR! code ERESOLVE", Mark::Failure),
+            ("\"GET /a HTTP/1.1\" 503 12", Mark::Failure),
+            ("{\"status\":500}", Mark::Failure),
+            ("数据库连接失败", Mark::Failure),
+            ("  right: 4", Mark::Fact),
+            ("process exited with code 3", Mark::Fact),
+            ("== 12 passed in 1s ==", Mark::Fact),
+            ("gcc -Werror -c src/error.c", Mark::None),
+            ("Compiling thiserror v2, http-errors", Mark::None),
+            ("{\"error\":null,\"status\":200,\"bytes\":500} errors=0", Mark::None),
+        ] {
+            assert_eq!(mark(line.as_bytes(), false, &[]), expected, "{line}");
+        }
+        assert_eq!(mark("✔ throws an error when expected".as_bytes(), true, &[]), Mark::None);
+        assert_eq!(mark(b"test a ... ERROR no disk ... ok", true, &[]), Mark::Failure);
+    }
+
+    #[test]
+    fn locations_are_found_in_every_spelling() {
+        let line = b"a.c:1:2 A.java:[3,4] b.ts(5,6) File \"c.py\", line 7 at t/d.t line 8. 10.0.0.1:80 http://a.io:80";
+        let found: Vec<_> = locations(line).map(|it| str::from_utf8(it).unwrap()).collect();
+        assert_eq!(found, ["a.c:1:2", "A.java:[3,4", "b.ts(5,6", "c.py\", line 7", "t/d.t line 8"]);
+    }
+}

@@ -1,0 +1,258 @@
+//! Tells routine lines from rare ones by counting alone, so that it works for any program and any language.
+//!
+//! Lines of one shape are laid over each other, token by token. A column whose values seldom repeat is a variable.
+//! In a column whose values do repeat, a rare value is news, and so is a number far above the rest.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use super::form::Form;
+use super::lines::{Bytes, Line, ROW_BYTES};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Like no other lines.
+    Alone,
+    /// An example of its shape, or an exception to it.
+    Telling,
+    Routine,
+}
+
+/// Fewer lines than this make no shape.
+pub const MIN_LINES: usize = 5;
+/// What may be spent on showing every line of the least common shapes.
+const MINOR_SHAPES_BYTES: usize = 4000;
+/// A column with no more values than this is a status, and each value is shown once.
+const STATUSES: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Word,
+    /// Several words of a script that has no spaces.
+    Phrase,
+    /// A path, an identifier or a version.
+    Name,
+    Number,
+    Sign,
+}
+
+struct Token {
+    /// A hash in which all numbers are alike, but for those short enough to be a status.
+    value: u64,
+    kind: Kind,
+    /// For a quantity, its size; else 0.
+    size: f32,
+}
+
+/// The standing of each line. Only events and plain lines have shapes.
+pub fn standings(lines: &[Line], forms: &[Form]) -> Vec<Standing> {
+    let mut shapes: Map<Shape> = Map::default();
+    let mut tokens = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        if matches!(forms[at], Form::Event | Form::Plain) && line.text.len() <= ROW_BYTES {
+            tokenize(&line.text, &mut tokens);
+            let first_word = tokens.iter().find(|token| token.kind == Kind::Word).map_or(0, |token| token.value);
+            let key = tokens.iter().fold(first_word, |key, token| mix(key, 1 + u8::from(token.kind == Kind::Number)));
+            let shape = shapes.entry(key).or_default();
+            shape.lines.push(at);
+            shape.bytes += line.text.len();
+            shape.tokens.append(&mut tokens);
+        }
+    }
+    let mut shapes: Vec<_> =
+        shapes.into_values().filter(|s| s.lines.len() >= MIN_LINES && !s.tokens.is_empty()).collect();
+    shapes.sort_by_key(|shape| (shape.lines.len(), shape.lines[0]));
+    let mut standings = vec![Standing::Alone; lines.len()];
+    let mut spent = 0;
+    for shape in shapes {
+        spent += shape.bytes;
+        let minor = shape.lines.len() <= rare(lines.len() / 2) && spent <= MINOR_SHAPES_BYTES;
+        let judged = if minor { vec![Standing::Telling; shape.lines.len()] } else { shape.judge(forms) };
+        for (&at, standing) in shape.lines.iter().zip(judged) {
+            standings[at] = standing;
+        }
+    }
+    standings
+}
+
+/// How often something may occur among `lines` and still be rare.
+fn rare(lines: usize) -> usize {
+    (lines / 50).clamp(2, 25)
+}
+
+#[derive(Default)]
+struct Shape {
+    lines: Vec<usize>,
+    bytes: usize,
+    /// Line after line, the same number for each.
+    tokens: Vec<Token>,
+}
+
+/// What the columns have to say about one line.
+#[derive(Clone, Default)]
+struct Tally {
+    /// Words that it shares with many lines, and those of them that it shares with most.
+    common: usize,
+    fixed: usize,
+    uncommon: usize,
+    telling: bool,
+}
+
+impl Shape {
+    fn judge(&self, forms: &[Form]) -> Vec<Standing> {
+        let count = self.lines.len();
+        let width = self.tokens.len() / count;
+        let mut tallies = vec![Tally::default(); count];
+        for column in 0..width {
+            let column: Vec<_> = self.tokens[column..].iter().step_by(width).collect();
+            weigh_values(&column, &mut tallies);
+            find_outliers(&column, &mut tallies);
+        }
+        tallies[0].telling = true;
+        // The last of a long series is how it ended.
+        tallies[count - 1].telling |= count >= 50;
+        let standing = |(tally, &at): (&Tally, &usize)| {
+            // Without a time or a level, only fixed wording tells a message from a record.
+            let templated = match forms[at] {
+                Form::Event => tally.common > 0 && (tally.uncommon <= 1 || tally.common >= 2 * tally.uncommon),
+                _ => 2 * tally.fixed > tally.common + tally.uncommon,
+            };
+            match (templated, tally.telling) {
+                (false, _) => Standing::Alone,
+                (true, true) => Standing::Telling,
+                (true, false) => Standing::Routine,
+            }
+        };
+        tallies.iter().zip(&self.lines).map(standing).collect()
+    }
+}
+
+fn weigh_values(column: &[&Token], tallies: &mut [Tally]) {
+    let lines = column.len();
+    let mut values: Map<(usize, usize)> = Map::default();
+    for (at, token) in column.iter().enumerate() {
+        values.entry(token.value).or_insert((0, at)).0 += 1;
+    }
+    let rare = rare(lines);
+    let exceptions: usize = values.values().map(|(count, _)| *count).filter(|count| *count <= rare).sum();
+    let few_exceptions = exceptions <= (lines / 20).clamp(1, 50);
+    let is_status = values.len() <= STATUSES && lines >= 10 * values.len();
+    for (at, (token, tally)) in column.iter().zip(tallies).enumerate() {
+        let (count, first) = values[&token.value];
+        let words = match token.kind {
+            Kind::Word => 1,
+            Kind::Phrase => 2,
+            Kind::Name | Kind::Number | Kind::Sign => 0,
+        };
+        if count > rare {
+            tally.common += words;
+            tally.fixed += if count * 4 >= lines { words } else { 0 };
+            tally.telling |= is_status && at == first && token.kind != Kind::Name;
+        } else {
+            tally.uncommon += words;
+            tally.telling |= match token.kind {
+                Kind::Word | Kind::Phrase => exceptions <= (lines / 4).min(500),
+                Kind::Name | Kind::Sign => few_exceptions,
+                Kind::Number => few_exceptions && values.len() <= 2 * STATUSES,
+            };
+        }
+    }
+}
+
+/// The largest few of the quantities that are eight times what nine in ten stay under.
+fn find_outliers(column: &[&Token], tallies: &mut [Tally]) {
+    let mut sizes: Vec<_> = column.iter().map(|token| token.size).filter(|size| *size > 0.0).collect();
+    if sizes.len() < 20 {
+        return;
+    }
+    let (tenth, most) = (sizes.len() / 10, rare(sizes.len() / 2));
+    let mut nth_largest = |n| *sizes.select_nth_unstable_by(n, |a, b| b.total_cmp(a)).1;
+    let bar = (8.0 * nth_largest(tenth)).max(nth_largest(most));
+    for (token, tally) in column.iter().zip(tallies) {
+        tally.telling |= token.size > bar;
+    }
+}
+
+fn tokenize(line: &[u8], tokens: &mut Vec<Token>) {
+    let (mut start, mut in_phrase) = (0, false);
+    for (at, &byte) in line.iter().enumerate() {
+        let parts = match byte {
+            b' ' | b'\t' | b'=' | b',' | b'"' | b'\'' | b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'|' => true,
+            b':' => {
+                at == start
+                    || (line[at - 1].is_ascii_alphabetic() && line.get(at + 1).is_some_and(u8::is_ascii_alphanumeric))
+            }
+            _ => false,
+        };
+        let wide = if byte & 0xc0 == 0x80 { in_phrase } else { starts_phrase(byte) };
+        if parts || wide != in_phrase {
+            tokens.extend(token(&line[start..at]));
+            (start, in_phrase) = (at + usize::from(parts), wide);
+        }
+    }
+    tokens.extend(token(&line[start..]));
+}
+
+/// The first bytes of Thai, Chinese, Japanese and Korean characters in UTF-8.
+fn starts_phrase(byte: u8) -> bool {
+    matches!(byte, 0xe0 | 0xe3..=0xed | 0xef)
+}
+
+fn token(text: &[u8]) -> Option<Token> {
+    let first = *text.first()?;
+    let stem = &text[..text.iter().rposition(|byte| !b".:!?;".contains(byte)).map_or(0, |at| at + 1)];
+    let is_id = stem.len() >= 6
+        && stem.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && stem.iter().any(u8::is_ascii_digit);
+    let is_letter = |&byte: &u8| byte.is_ascii_alphabetic() || (byte >= 0x80 && byte != 0xe2);
+    let kind = match text {
+        _ if starts_phrase(first) => Kind::Phrase,
+        _ if is_id => Kind::Number,
+        [b'0'..=b'9', ..] | [b'-' | b'+' | b'#', b'0'..=b'9', ..] => Kind::Number,
+        [b'-', b'-' | b'a'..=b'z' | b'A'..=b'Z', ..] if text.iter().any(is_letter) => Kind::Word,
+        // A bar is what a progress line has for wording.
+        [b'.', b'.', b'.', b'.', ..] => Kind::Word,
+        _ if stem.len() > 1 && stem.iter().all(is_letter) => Kind::Word,
+        _ if text.iter().any(u8::is_ascii_alphanumeric) => Kind::Name,
+        _ => Kind::Sign,
+    };
+    let is_status = text.len() <= 3 && text.digits() == text.len();
+    let value = match kind {
+        Kind::Number if is_status => text.iter().fold(1, |hash, &byte| mix(hash, byte)),
+        Kind::Number if is_id => 1,
+        _ => text.iter().filter(|byte| !byte.is_ascii_digit()).fold(1, |hash, &byte| mix(hash, byte)),
+    };
+    let size = if kind == Kind::Number { quantity(stem) } else { None };
+    Some(Token { value, kind, size: size.unwrap_or(0.0) })
+}
+
+/// `12`, `0.5s` and `30ms`, but no date, address or hash.
+fn quantity(text: &[u8]) -> Option<f32> {
+    let (number, unit) = text.split_at(text.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'.').count());
+    let is_unit = unit.len() <= 3 && !unit.iter().any(u8::is_ascii_digit);
+    (is_unit && number.len() <= 12).then(|| str::from_utf8(number).ok()?.parse().ok())?
+}
+
+fn mix(hash: u64, byte: u8) -> u64 {
+    (hash.rotate_left(5) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// A map whose keys are hashes already.
+type Map<V> = HashMap<u64, V, BuildHasherDefault<Prehashed>>;
+
+#[derive(Default)]
+struct Prehashed(u64);
+
+impl Hasher for Prehashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| mix(hash, byte));
+    }
+
+    fn write_u64(&mut self, hash: u64) {
+        self.0 = hash ^ (hash >> 32);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,54 @@
+//! The originals: one private file each, in the folder of its task, under one cap for the whole home.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::budget::Budget;
+use crate::files::{self, Lock};
+use crate::home::Home;
+use crate::owner::Task;
+
+const FOLDER: &str = "originals";
+
+/// Keeps `original` as `id`, and evicts the oldest originals if all of them together pass `cap` bytes.
+pub fn keep(home: &Home, task: &Task, id: &str, original: &[u8], cap: u64) -> Result<()> {
+    let size = original.len() as u64;
+    ensure!(size <= cap, "the original is larger than loop.store_megabytes");
+    let _lock = Lock::take(&home.join("loop/store.lock"), &Budget::seconds(1))?;
+    // A running total spares most calls the scan. It errs only upwards, when tasks are removed, and a scan corrects it.
+    let total_path = home.join("loop/stored.json");
+    let before = match files::read_json::<u64>(&total_path) {
+        Some(total) if total.saturating_add(size) <= cap => total,
+        _ => evict(home, cap - size),
+    };
+    files::write_json(&total_path, &(before + size))?;
+    files::write_atomic(&task.folder(home).join(FOLDER).join(id), original)
+}
+
+/// If the originals pass `room` bytes, removes the oldest until a tenth of it is free. Returns what they then take.
+fn evict(home: &Home, room: u64) -> u64 {
+    let described = |path: PathBuf| {
+        let metadata = path.metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.len(), path))
+    };
+    let mut originals: Vec<_> = folders(home).flat_map(|it| files::entries(&it)).filter_map(described).collect();
+    originals.sort();
+    let mut total: u64 = originals.iter().map(|(_, size, _)| size).sum();
+    let target = if total > room { room - room / 10 } else { total };
+    for (_, size, path) in originals {
+        if total > target && std::fs::remove_file(path).is_ok() {
+            total -= size;
+        }
+    }
+    total
+}
+
+/// An id is a digest of its original, so whichever task has it has the right bytes.
+pub fn find(home: &Home, id: &str) -> Option<Vec<u8>> {
+    folders(home).find_map(|folder| std::fs::read(folder.join(id)).ok())
+}
+
+fn folders(home: &Home) -> impl Iterator<Item = PathBuf> {
+    files::entries(&home.tasks()).map(|task| task.join(FOLDER))
+}
