@@ -1,10 +1,14 @@
 //! What the events of a harness mean, whichever harness sends them.
 
+use std::path::Path;
+use std::time::Duration;
+
 use anyhow::Result;
 
+use crate::browser::lifecycle;
 use crate::home::Home;
-use crate::owner::{Owner, Task};
-use crate::{browser, compress, desktop};
+use crate::owner::{self, Owner, Task};
+use crate::{browser, compress, desktop, files, handoff, policy, tasks};
 
 /// Words for the two who listen to an event.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -17,24 +21,75 @@ pub struct Said {
 
 /// A session begins or goes on with `task`. If that is a change, what the last task left open is closed.
 pub fn session_start(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
-    owner.record(home, task)?;
+    if owner.recorded_task(home).as_ref() != Some(task) {
+        owner.record(home, task)?;
+        if lifecycle::Record::read(home, owner).is_some_and(|record| record.plan.task != *task) {
+            browser::close(home, owner)?;
+        }
+        sweep(home);
+    }
     compress::session_start(home);
     Ok(())
 }
 
 /// The person, and not a subagent or a task notice, has sent a prompt.
-pub fn user_prompt(_home: &Home, _owner: &Owner) -> Result<Said> {
-    Ok(Said::default())
+pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
+    let model = handoff::wake(home, owner)?;
+    if let Err(error) = lifecycle::prewarm(home, owner) {
+        tracing::debug!("the browser was not started early: {error:#}");
+    }
+    Ok(Said { model, person: None })
 }
 
 /// The response has ended, and nothing of the owner's is still working.
 pub fn turn_end(home: &Home, owner: &Owner) -> Result<Said> {
     desktop::turn_end(home, owner);
-    browser::close(home, owner)?;
-    Ok(Said::default())
+    Ok(Said { model: None, person: browser_turn_end(home, owner)? })
 }
 
-/// The session is over.
+/// Closes the browser, unless it waits for the person: then it returns what they are to be told.
+pub(crate) fn browser_turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
+    let waiting = handoff::turn_end(home, owner).inspect_err(|error| tracing::warn!("no handoff: {error:#}"));
+    let waiting = waiting.unwrap_or_default();
+    if waiting.is_none() {
+        browser::close(home, owner)?;
+    }
+    Ok(waiting)
+}
+
+/// The session is over. A process that lives on keeps its task, for Claude Code restarts its server within one.
 pub fn shutdown(home: &Home, owner: &Owner) -> Result<()> {
-    turn_end(home, owner).map(drop)
+    let closed = browser::close(home, owner);
+    desktop::turn_end(home, owner);
+    closed?;
+    if owner.session.is_some() || !owner.process.is_alive() || owner.process.pid == std::process::id() {
+        forget(home, &owner.folder(home));
+    }
+    Ok(())
+}
+
+/// Cleans up after the owners that died without a word, and after old tasks.
+fn sweep(home: &Home) {
+    let mut known = Vec::new();
+    for owner::Record { owner, .. } in owner::records(home) {
+        if owner.process.is_alive() || shutdown(home, &owner).is_err() {
+            known.push(owner.folder(home));
+        }
+    }
+    // A folder with no readable record names no process. A live owner writes its record again at its next call.
+    for folder in files::entries(&home.owners()).filter(|folder| !known.contains(folder)) {
+        let age = folder.metadata().and_then(|it| it.modified()).ok().and_then(|time| time.elapsed().ok());
+        if age > Some(Duration::from_hours(24)) {
+            forget(home, &folder);
+        }
+    }
+    tasks::prune(home, &policy::overrides::load(home).browser);
+}
+
+fn forget(home: &Home, folder: &Path) {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    if let Some((_harness, id)) = name.split_once('-').filter(|(_, id)| !id.is_empty()) {
+        let _ = std::fs::remove_dir_all(home.sockets().join(id));
+    }
+    let _ = std::fs::remove_dir_all(folder);
 }

@@ -169,7 +169,8 @@ impl Doctor<'_> {
     }
 
     fn browser(&mut self) {
-        if let Some(caveat) = display::check().ok().filter(|_| !self.setup.headless).and_then(display::Display::caveat) {
+        if let Some(caveat) = display::check().ok().filter(|_| !self.setup.headless).and_then(display::Display::caveat)
+        {
             self.say("browser", "display", Status::Warning, caveat.into(), None);
         }
         if cfg!(target_os = "linux") && !self.setup.headless && env::which("notify-send").is_none() {

@@ -55,7 +55,7 @@ pub struct Approvals {
     pub desktop: Approval,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Browser {
     pub viewport_width: u32,
     pub viewport_height: u32,

@@ -1,0 +1,56 @@
+//! Steps that leave a file: screenshots, PDFs, saved state and downloads.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Run;
+use crate::browser::grammar::Command;
+use crate::browser::reply::quote;
+use crate::browser::wire::Request;
+use crate::files;
+
+impl Run<'_> {
+    pub(super) fn save(&mut self, command: &Command) -> Result<()> {
+        let path = Path::new(command.text("path").unwrap_or_default());
+        self.make_room(path)?;
+        self.drive(command.action(), command.fields.clone())?;
+        fs_err::set_permissions(path, std::fs::Permissions::from_mode(0o600))?;
+        self.draft.line(format!("Saved {}", path.display()));
+        if command.action() == "screenshot" {
+            let mime = if command.text("format") == Some("png") { "image/png" } else { "image/jpeg" };
+            self.draft.image(crate::tool::Image { mime, bytes: fs_err::read(path)? });
+        }
+        Ok(())
+    }
+
+    pub(super) fn download(&mut self, command: &Command, by_ref: bool) -> Result<()> {
+        let wanted = command.text("path").map(Path::new);
+        wanted.map(|path| self.make_room(path)).transpose()?;
+        let mut downloads = self.act(command, by_ref)?;
+        if downloads.is_empty() {
+            downloads = self.observe(Request::AwaitDownload(self.settle_millis()), false)?.downloads;
+        }
+        let file = downloads
+            .last()
+            .context("The click was made, but no download has ended. [\"wait\", \"--download\"] waits longer.")?;
+        if let Some(wanted) = wanted.filter(|wanted| wanted != file) {
+            fs_err::copy(file, wanted)?;
+            fs_err::remove_file(file)?;
+            self.draft.line(format!("Moved it to {}", wanted.display()));
+        }
+        Ok(())
+    }
+
+    /// A screenshot can be taken again, so one in the task's folder may be replaced. No other file is.
+    fn make_room(&self, path: &Path) -> Result<()> {
+        let is_screenshot = path.starts_with(self.call.task.folder(self.call.home).join("screenshots"));
+        ensure!(
+            is_screenshot || path.symlink_metadata().is_err(),
+            "{} exists. Give another name.",
+            quote(&path.to_string_lossy(), 300)
+        );
+        files::private_dir(path.parent().context("The path names no file.")?)
+    }
+}

@@ -1,0 +1,82 @@
+//! Decides when the browser ends, and sees it through. No hook is needed for any of it.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use aus_core::browser::lifecycle::Record;
+use aus_core::browser::wire::Ending;
+use aus_core::budget::Budget;
+use aus_core::files;
+use aus_core::handoff::{self, lease};
+use aus_core::owner::Harness;
+use serde_json::json;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::task::spawn_blocking;
+
+use crate::Browser;
+use crate::children::Children;
+
+/// How long Chrome gets to save its cookies and leave.
+const CLOSING: Duration = Duration::from_millis(2500);
+
+const TICK: Duration = Duration::from_millis(500);
+
+pub fn signals() -> Result<[Signal; 3]> {
+    Ok([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?])
+}
+
+pub async fn run(browser: &'static Browser, children: Children, [mut term, mut int, mut hup]: [Signal; 3]) {
+    let mut ended = browser.ending.subscribe();
+    let ending = tokio::select! {
+        biased;
+        ending = ended.wait_for(Option::is_some) => ending.ok().and_then(|ending| *ending).unwrap_or(Ending::Crashed),
+        _ = term.recv() => Ending::Closed,
+        _ = int.recv() => Ending::Closed,
+        _ = hup.recv() => Ending::Closed,
+        ending = watch(browser) => ending,
+    };
+    tracing::debug!("ending: {ending:?}");
+    let _ = std::fs::remove_file(&browser.paths.control);
+    if browser.held.get() && browser.paths.record.exists() {
+        let _ = files::write_json(&browser.paths.ending, &ending);
+    }
+    browser.cdp.send(None, "Browser.close", &json!({}));
+    let chrome = browser.record.chrome;
+    let _ = spawn_blocking(move || chrome.wait_exit(&Budget::of(CLOSING))).await;
+    drop(children);
+    // The daemon's files, one of which holds a URL.
+    let is_daemons = |path: &std::path::PathBuf| path.file_stem().is_some_and(|stem| *stem == *browser.paths.session);
+    for path in files::entries(&browser.plan().owner.sockets(&browser.plan().home)).filter(is_daemons) {
+        let _ = std::fs::remove_file(path);
+    }
+    let _ = std::fs::remove_file(&browser.paths.record);
+}
+
+/// Watches what gives no event: the owner's life, the idle timer and the lease.
+async fn watch(browser: &'static Browser) -> Ending {
+    let Record { plan, chrome, daemon, .. } = &browser.record;
+    let (home, owner) = (&plan.home, &plan.owner);
+    loop {
+        tokio::time::sleep(TICK).await;
+        if !owner.process.is_alive() {
+            return Ending::Closed;
+        }
+        if browser.ready.borrow().is_some() && !(chrome.is_alive() && daemon.is_alive()) {
+            return Ending::Crashed;
+        }
+        if Record::read(home, owner).is_none() {
+            let _ = files::write_json(&browser.paths.record, &browser.record);
+        }
+        match lease::read(home, owner).filter(|lease| lease.is_waiting() && lease.chrome == *chrome) {
+            Some(lease) if lease.has_expired() => return Ending::LeaseExpired,
+            Some(_) => browser.last_used.set(std::time::Instant::now()),
+            None if browser.last_used.get().elapsed().as_secs() < plan.policy.idle_seconds => {}
+            // For a client that sends no events, idleness is the end of a turn, and that may begin a handoff.
+            None if owner.harness == Harness::Mcp
+                && spawn_blocking(|| handoff::turn_end(home, owner))
+                    .await
+                    .is_ok_and(|waits| matches!(waits, Ok(Some(_)))) => {}
+            None => return Ending::Idle,
+        }
+    }
+}

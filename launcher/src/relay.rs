@@ -1,0 +1,263 @@
+//! Carries messages between the daemon's WebSocket and Chrome's pipe, and filters them on the way.
+
+use std::collections::HashMap;
+use std::io::PipeReader;
+use std::time::Duration;
+
+use anyhow::Result;
+use aus_core::browser::switches;
+use aus_core::browser::wire::Ending;
+use futures_util::{SinkExt, StreamExt};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::net::unix::pipe;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc;
+use tokio::task::spawn_local;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::handshake::server::{ErrorResponse, Request, Response};
+use tokio_tungstenite::tungstenite::http::StatusCode;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
+use tokio_tungstenite::tungstenite::{Bytes, Message};
+
+use crate::observer::Effect;
+use crate::{Browser, cdp, page, tabs, vet};
+
+/// Long messages go out in frames of this size, so that the socket's buffer never grows to hold one.
+const FRAME: usize = 128 << 10;
+
+#[derive(Default)]
+pub struct Relay {
+    to_daemon: Option<mpsc::UnboundedSender<Vec<u8>>>,
+    /// The daemon's calls that Chrome has yet to answer, each with its session.
+    outstanding: HashMap<u64, Option<String>>,
+    /// After an abort the daemon's calls to pages fail, so that the rest of its action does not run.
+    pub aborted: bool,
+    pub vetting: vet::Vetting,
+}
+
+impl Relay {
+    fn pass(&self, message: Vec<u8>) {
+        if let Some(daemon) = &self.to_daemon {
+            let _ = daemon.send(message);
+        }
+    }
+
+    fn answer(&self, id: u64, answer: Result<Value, &str>) {
+        let message = match answer {
+            Ok(result) => json!({"id": id, "result": result}),
+            Err(why) => json!({"id": id, "error": {"code": -32000, "message": why}}),
+        };
+        self.pass(message.to_string().into_bytes());
+    }
+
+    /// Fails the daemon's waiting calls on the sessions that `stuck` picks. It runs one action at a time, so a call
+    /// that a page will never answer would hold up every later one.
+    pub fn release(&mut self, why: &str, stuck: impl Fn(&str) -> bool) {
+        let calls = self.outstanding.extract_if(|_, session| session.as_deref().is_some_and(&stuck));
+        for (id, _) in calls.collect::<Vec<_>>() {
+            self.answer(id, Err(why));
+        }
+    }
+}
+
+pub async fn from_chrome(browser: &'static Browser, messages: PipeReader, stderr: PipeReader) {
+    let complaints = spawn_local(last_words(stderr));
+    if let Ok(pipe) = pipe::Receiver::from_owned_fd(messages.into()) {
+        let mut pipe = BufReader::with_capacity(64 << 10, pipe);
+        let mut message = Vec::new();
+        while pipe.read_until(0, &mut message).await.is_ok() && message.pop() == Some(0) {
+            route(browser, std::mem::take(&mut message));
+        }
+    }
+    if browser.ready.borrow().is_none() {
+        let said = tokio::time::timeout(Duration::from_secs(2), complaints)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        browser.ready.send_replace(Some(Err(switches::explain_exit(&browser.plan().chrome, &said))));
+    }
+    browser.end(Ending::Crashed);
+}
+
+/// Drains Chrome's stderr, and keeps the start, where it says why it cannot run.
+async fn last_words(stderr: PipeReader) -> String {
+    let mut said = Vec::new();
+    if let Ok(mut pipe) = pipe::Receiver::from_owned_fd(stderr.into()) {
+        let _ = (&mut pipe).take(8 << 10).read_to_end(&mut said).await;
+        let _ = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await;
+    }
+    String::from_utf8_lossy(&said).into_owned()
+}
+
+fn route(browser: &Browser, message: Vec<u8>) {
+    #[derive(Deserialize)]
+    struct Event<'a> {
+        method: &'a str,
+        params: &'a RawValue,
+        #[serde(rename = "sessionId")]
+        session: Option<&'a str>,
+    }
+    // An answer starts with its number, so even one of many megabytes is passed on unread.
+    let digits = message.strip_prefix(b"{\"id\":").map(|rest| rest.iter().take_while(|byte| byte.is_ascii_digit()));
+    if let Some(id) = digits.map(|digits| digits.fold(0, |id, digit| id * 10 + u64::from(digit - b'0'))) {
+        let mut relay = browser.relay.borrow_mut();
+        if id >= cdp::FIRST_ID {
+            browser.cdp.answered(id, &message);
+        } else if relay.outstanding.remove(&id).is_some() {
+            relay.pass(message);
+        }
+        return;
+    }
+    let Ok(Event { method, params, session }) = serde_json::from_slice(&message) else { return };
+    tracing::debug!("chrome: {method}");
+    let effect = browser.observer.borrow_mut().see(method, params.get(), session);
+    // The launcher keeps the network log and attaches to tabs, so the daemon needs to hear of neither.
+    let is_ours = method.starts_with("Network.")
+        || method == "Runtime.bindingCalled"
+        || (method == "Target.attachedToTarget" && session.is_none());
+    let mut relay = browser.relay.borrow_mut();
+    if !is_ours {
+        relay.pass(message);
+    }
+    match effect {
+        Some(Effect::Attached { session, kind }) => page::prepare(&browser.cdp, &session, kind),
+        Some(Effect::Blocked(why)) => {
+            relay.release(why, |session| browser.observer.borrow().blocked(session).is_some())
+        }
+        Some(Effect::LastTabClosed) => browser.end(Ending::WindowClosed),
+        None => {}
+    }
+    browser.changed.notify_waiters();
+}
+
+/// Serves the first client that knows the path and is no web page, and then closes the port.
+pub async fn from_daemon(browser: &'static Browser, port: std::net::TcpListener, path: String) {
+    if let Ok(socket) = accept(port, &path).await {
+        let (mut sink, mut stream) = socket.split();
+        let (to_daemon, mut queue) = mpsc::unbounded_channel::<Vec<u8>>();
+        browser.relay.borrow_mut().to_daemon = Some(to_daemon);
+        spawn_local(async move {
+            while let Some(message) = queue.recv().await.map(Bytes::from) {
+                for start in (0..message.len()).step_by(FRAME) {
+                    let end = message.len().min(start + FRAME);
+                    let kind = OpCode::Data(if start == 0 { Data::Text } else { Data::Continue });
+                    let _ = sink
+                        .send(Message::Frame(Frame::message(message.slice(start..end), kind, end == message.len())))
+                        .await;
+                }
+            }
+        });
+        while let Some(Ok(message)) = stream.next().await {
+            if let Ok(call) = serde_json::from_slice(&message.into_data()) {
+                forward(browser, call).await;
+            }
+        }
+    }
+    browser.end(Ending::Crashed);
+}
+
+async fn accept(port: std::net::TcpListener, path: &str) -> Result<WebSocketStream<TcpStream>> {
+    port.set_nonblocking(true)?;
+    let port = TcpListener::from_std(port)?;
+    let mut handshakes = futures_util::stream::FuturesUnordered::new();
+    let admit = |request: &Request, response: Response| {
+        if request.uri().path() == path && !request.headers().contains_key("origin") {
+            return Ok(response);
+        }
+        let mut refusal = ErrorResponse::new(None);
+        *refusal.status_mut() = StatusCode::FORBIDDEN;
+        Err(refusal)
+    };
+    loop {
+        tokio::select! {
+            connection = port.accept() => {
+                let (stream, _) = connection?;
+                stream.set_nodelay(true)?;
+                let config = WebSocketConfig::default().read_buffer_size(8 << 10);
+                let handshake = tokio_tungstenite::accept_hdr_async_with_config(stream, admit, Some(config));
+                handshakes.push(tokio::time::timeout(Duration::from_secs(10), handshake));
+            }
+            Some(done) = handshakes.next() => if let Ok(Ok(socket)) = done {
+                return Ok(socket);
+            },
+        }
+    }
+}
+
+/// One call of the daemon's.
+#[derive(Deserialize, serde::Serialize)]
+pub struct Call {
+    id: u64,
+    pub method: String,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub params: Value,
+    #[serde(rename = "sessionId", skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+}
+
+async fn forward(browser: &'static Browser, mut call: Call) {
+    tracing::debug!("daemon: {}", call.method);
+    let answer = intercept(browser, &mut call).await;
+    let mut relay = browser.relay.borrow_mut();
+    if let Some(answer) = answer {
+        relay.answer(call.id, answer);
+    } else if let Ok(message) = serde_json::to_vec(&call) {
+        relay.outstanding.insert(call.id, call.session);
+        browser.cdp.write(message);
+    }
+}
+
+/// The launcher's own answer to a call, or `None` to send it on, perhaps changed.
+async fn intercept(browser: &'static Browser, call: &mut Call) -> Option<Result<Value, &'static str>> {
+    let changes = aus_runtime_patch::changes();
+    let quiet = browser.plan().prevent_focus;
+    let named = call.params["targetId"].as_str().map(str::to_owned);
+    let target = named.or_else(|| Some(browser.observer.borrow().tab_of(call.session.as_deref()?)?.target.clone()));
+    match call.method.as_str() {
+        // The daemon's test of the connection, before each action; and what the launcher has done already.
+        "Browser.getVersion"
+        | "Page.enable"
+        | "Runtime.enable"
+        | "Network.enable"
+        | "Network.disable"
+        | "Target.setAutoAttach"
+        | "Runtime.runIfWaitingForDebugger" => return Some(Ok(json!({}))),
+        "WebMCP.enable" => return Some(Err("not offered")),
+        "Target.attachToTarget" => return Some(share_session(browser, &target?).await),
+        "Page.handleJavaScriptDialog" => {
+            call.session = browser.observer.borrow().dialog_session().map(str::to_owned).or(call.session.take());
+            return None;
+        }
+        method if quiet && changes.select_in_place.answers(method) => {
+            tabs::show_for_daemon(browser, &target?).await;
+            return Some(Ok(json!({})));
+        }
+        method if quiet && method == changes.background_target.method => {
+            call.params.as_object_mut()?.extend(changes.background_target.params.clone());
+        }
+        // Chrome draws only the tab that is shown, and the person may have switched to another.
+        "Page.captureScreenshot" => drop(tabs::show(browser, &target?).await),
+        _ => {}
+    }
+    let session = call.session.as_deref()?;
+    if !vet::admits(browser, call).await {
+        return Some(Err("refused"));
+    }
+    if browser.relay.borrow().aborted {
+        return Some(Err("aborted"));
+    }
+    browser.observer.borrow().blocked(session).map(Err)
+}
+
+/// The daemon gets the session that the launcher has on a tab, so that Chrome reports everything once.
+async fn share_session(browser: &Browser, target: &str) -> Result<Value, &'static str> {
+    let session = || Some(browser.observer.borrow().tab(target)?.session.clone());
+    let found = crate::sight::until(browser, tokio::time::Instant::now() + Duration::from_secs(1), session).await;
+    found.map(|session| json!({"sessionId": session})).ok_or("No target with given id found")
+}

@@ -1,0 +1,186 @@
+//! Keeps the tab that is shown the one that is driven, without activating Chrome; and checks the first navigation.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use aus_core::browser::lifecycle;
+use aus_core::browser::switches::{self, Window};
+use aus_core::budget::Budget;
+use aus_core::files;
+use aus_core::platform::tab_sync::{self, Outcome};
+use serde_json::json;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::{Browser, sight};
+
+const WORKER: &str = "aus-select.js";
+const PATIENCE: Duration = Duration::from_secs(8);
+
+#[derive(Default)]
+pub struct Selector {
+    /// The session on the extension's worker. It is loaded when a second tab first needs it.
+    worker: Mutex<Option<String>>,
+    /// The tab that the daemon has just had shown, which core asks for next.
+    just_shown: Cell<Option<String>>,
+    /// Whether the viewport is emulated, because the window cannot have its size.
+    emulated: Cell<bool>,
+}
+
+pub async fn show_for_daemon(browser: &Browser, target: &str) {
+    let shown = show(browser, target).await.inspect_err(|error| tracing::warn!("{error:#}"));
+    browser.tabs.just_shown.set(shown.ok().map(|()| target.to_owned()));
+}
+
+/// Makes a tab the driven one, if it is still open.
+pub async fn select(browser: &Browser, target: String) -> Result<()> {
+    if browser.observer.borrow().tab(&target).is_none() {
+        return Ok(());
+    }
+    browser.observer.borrow_mut().driven = Some(target.clone());
+    if browser.tabs.just_shown.take().is_some_and(|shown| shown == target) {
+        return Ok(());
+    }
+    let shown = show(browser, &target).await;
+    if browser.observer.borrow().tab(&target).is_some() { shown } else { Ok(()) }
+}
+
+pub async fn show(browser: &Browser, target: &str) -> Result<()> {
+    let (urls, index) = {
+        let tabs = &browser.observer.borrow().tabs;
+        (tabs.iter().map(|tab| tab.url.clone()).collect::<Vec<_>>(), tabs.iter().position(|tab| tab.target == target))
+    };
+    let Some(index) = index.filter(|_| urls.len() > 1) else { return Ok(()) };
+    if cfg!(target_os = "macos") && browser.plan().visible {
+        let pid = browser.record.chrome.pid;
+        let scripted = tokio::task::spawn_blocking(move || tab_sync::select(pid, &urls, index, &Budget::seconds(3)));
+        if let Ok(Ok(Outcome::Selected)) = scripted.await {
+            return Ok(());
+        }
+    }
+    let by_extension = async {
+        let mut worker = browser.tabs.worker.lock().await;
+        let session = match worker.take() {
+            Some(session) => session,
+            None => load_extension(browser).await?,
+        };
+        browser
+            .cdp
+            .run(&session, "Runtime.evaluate", json!({"expression": format!("select({})", json!(target))}))
+            .await?;
+        *worker = Some(session);
+        anyhow::Ok(())
+    };
+    timeout(PATIENCE, by_extension).await.map_err(Into::into).flatten().context("The tab could not be shown")
+}
+
+/// Returns a session on the worker, which also keeps Chrome from stopping it.
+async fn load_extension(browser: &Browser) -> Result<String> {
+    let folder = lifecycle::scratch(&browser.plan().home, &browser.plan().owner).join("extension");
+    files::write_atomic(&folder.join("manifest.json"), include_bytes!("extension/manifest.json"))?;
+    files::write_atomic(&folder.join(WORKER), include_bytes!("extension/aus-select.js"))?;
+    let loaded = browser.cdp.call(None, "Extensions.loadUnpacked", &json!({"path": folder})).await?;
+    let url = format!("chrome-extension://{}/{WORKER}", loaded["id"].as_str().unwrap_or_default());
+    let mut session = None;
+    loop {
+        if session.is_none() {
+            let targets =
+                browser.cdp.call(None, "Target.getTargets", &json!({"filter": [{"type": "service_worker"}]})).await?;
+            if let Some(worker) =
+                targets["targetInfos"].as_array().into_iter().flatten().find(|info| info["url"] == url)
+            {
+                let attach = json!({"targetId": worker["targetId"], "flatten": true});
+                session = browser.cdp.call(None, "Target.attachToTarget", &attach).await?["sessionId"]
+                    .as_str()
+                    .map(str::to_owned);
+            }
+        }
+        // No event says that a worker's script has run.
+        if let Some(session) = &session
+            && browser.cdp.run(session, "Runtime.evaluate", json!({"expression": "typeof select"})).await? == "function"
+        {
+            return Ok(session.clone());
+        }
+        sleep(Duration::from_millis(3)).await;
+    }
+}
+
+/// The first navigation's invariant: no tab but the driven one and the popups of pages, and the configured viewport.
+pub async fn tidy(browser: &Browser) -> Result<()> {
+    let strays = || {
+        let observer = browser.observer.borrow();
+        let driven = observer.driven_tab().map(|tab| &tab.target);
+        let strays = observer.tabs.iter().filter(|tab| Some(&tab.target) != driven && !tab.has_opener);
+        strays.map(|tab| tab.target.clone()).collect::<Vec<_>>()
+    };
+    for stray in strays() {
+        browser.cdp.send(None, "Target.closeTarget", &json!({"targetId": stray}));
+    }
+    let closed = sight::until(browser, Instant::now() + PATIENCE, || strays().is_empty().then_some(())).await;
+    closed.context("The browser has tabs that are not this task's and that would not close.")?;
+    fit_viewport(browser).await
+}
+
+async fn fit_viewport(browser: &Browser) -> Result<()> {
+    let policy = &browser.plan().policy;
+    let wanted = (policy.viewport_width, policy.viewport_height);
+    // The first tab's, because a popup is as large as its page likes.
+    let tab = browser.observer.borrow().tabs.first().map(|tab| (tab.target.clone(), tab.session.clone()));
+    let (target, session) = tab.context("The browser has no tab.")?;
+    let measure = async || {
+        let size = browser.cdp.run(&session, "Runtime.evaluate", json!({"expression": "[innerWidth,innerHeight]"}));
+        let size = timeout(sight::BUSY, sight::unless_stuck(browser, &session, size)).await.ok()??;
+        serde_json::from_value::<(u32, u32)>(size).ok()
+    };
+    let becomes_wanted = async |time| {
+        let deadline = Instant::now() + time;
+        while measure().await.is_some_and(|size| size != wanted) {
+            if Instant::now() > deadline {
+                return false;
+            }
+            sleep(Duration::from_millis(5)).await;
+        }
+        true
+    };
+    let Some(found) = measure().await.filter(|size| *size != wanted) else { return Ok(()) };
+
+    let window = browser.cdp.call(None, "Browser.getWindowForTarget", &json!({"targetId": target})).await?;
+    let side =
+        |name: &str| window["bounds"][name].as_u64().and_then(|side| u32::try_from(side).ok()).unwrap_or_default();
+    let frame = (side("width").saturating_sub(found.0), side("height").saturating_sub(found.1));
+    let launched = Window::of(browser.plan());
+    if (launched.width, launched.height) != (wanted.0 + frame.0, wanted.1 + frame.1) {
+        files::write_json(&switches::frame_file(browser.plan()), &frame)?;
+        let bounds = json!({"width": wanted.0 + frame.0, "height": wanted.1 + frame.1});
+        browser
+            .cdp
+            .call(None, "Browser.setWindowBounds", &json!({"windowId": window["windowId"], "bounds": bounds}))
+            .await?;
+        if becomes_wanted(Duration::from_secs(1)).await {
+            return Ok(());
+        }
+    }
+    // A small screen or a tiling window manager has the last word on the window, but not on the viewport.
+    let metrics = json!({"width": wanted.0, "height": wanted.1, "deviceScaleFactor": 0, "mobile": false});
+    browser.cdp.call(Some(&session), "Emulation.setDeviceMetricsOverride", &metrics).await?;
+    browser.tabs.emulated.set(true);
+    ensure!(
+        becomes_wanted(PATIENCE).await,
+        "The viewport is {}x{} and cannot be made {}x{}. Run `aus doctor`.",
+        found.0,
+        found.1,
+        wanted.0,
+        wanted.1
+    );
+    Ok(())
+}
+
+/// A person must see the whole page, so for them the viewport is the window's again.
+pub fn stop_emulating(browser: &Browser) {
+    if browser.tabs.emulated.take()
+        && let Some(tab) = browser.observer.borrow().tabs.first()
+    {
+        browser.cdp.send(Some(&tab.session), "Emulation.clearDeviceMetricsOverride", &json!({}));
+    }
+}
