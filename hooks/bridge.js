@@ -199,7 +199,7 @@ export class Suite {
 
   /** @param {string} session */
   async shutdown(session) {
-    this.#server?.send({ method: "aus/release", params: { session } });
+    this.#server?.send({ method: "aus/release", params: identity(session) });
     await this.#event("aus-shutdown", session);
   }
 

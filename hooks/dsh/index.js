@@ -105,8 +105,8 @@ function notices({ person }) {
  * @param {Suite} suite
  */
 function compressResults(ctx, suite) {
-  /** @type {Map<unknown, { original: ContentBlock[], content: Text[] }>} */
-  const replacements = new Map();
+  /** @type {WeakMap<symbol, { original: ContentBlock[], content: Text[] }>} */
+  const replacements = new WeakMap();
 
   // DSH renders a result again from its value after this wrapper, so the next listener delivers what it computes.
   ctx.on("tools/execute", async (exec, next) => {
@@ -121,7 +121,6 @@ function compressResults(ctx, suite) {
 
   ctx.on("tools/post-execute", async (exec, result, next) => {
     const replacement = replacements.get(exec.token);
-    replacements.delete(exec.token);
     const decision = await next();
     // What another plugin blocked or rewrote stays as that plugin left it.
     if (!replacement || decision.kind !== "accept" || decision.content || "value" in decision) return decision;

@@ -85,7 +85,7 @@ export default async function aus(pi) {
   });
 
   pi.on("session_shutdown", async (_event, ctx) => {
-    suite.close();
     await suite.shutdown(sessionOf(ctx));
+    suite.close();
   });
 }

@@ -17,6 +17,7 @@ pub const BINARIES: &[&str] = &[
     "aus-claude-user-prompt-submit",
     "aus-claude-pre-tool-use",
     "aus-claude-post-tool-use",
+    "aus-claude-subagent",
     "aus-claude-stop",
     "aus-claude-session-end",
     "aus-pi-before-agent-start",

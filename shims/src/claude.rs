@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use aus_core::compress::Input;
 use aus_core::env;
 use aus_core::events::Said;
+use aus_core::home::Home;
 use aus_core::owner::{Harness, Owner, Task};
 use aus_core::process::Process;
 use serde::Deserialize;
@@ -69,17 +70,32 @@ impl UserPromptSubmit {
     }
 }
 
-/// Stop, or `StopFailure`.
+/// `SubagentStart` or `SubagentStop`.
+#[derive(Debug, Deserialize)]
+pub struct Subagent {
+    pub hook_event_name: String,
+    pub agent_id: String,
+}
+
+/// Holds a file for each subagent that has started and not stopped.
+pub fn subagents(home: &Home, owner: &Owner) -> PathBuf {
+    owner.folder(home).join("subagents")
+}
+
+/// `Stop` or `StopFailure`.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Stop {
+    /// Only in a subagent's own event.
+    pub agent_id: Option<String>,
     background_tasks: Option<Vec<Value>>,
 }
 
 impl Stop {
-    /// A subagent shares the owner's browser, and another Stop follows when it has finished.
-    pub fn has_running_subagent(&self) -> bool {
-        self.background_tasks.iter().flatten().any(|task| task["type"] == "subagent" && task["status"] == "running")
+    /// Whether an agent works on in the background, and so may use the browser. `StopFailure` does not say.
+    pub fn has_running_subagent(&self) -> Option<bool> {
+        let is_agent = |task: &Value| task["type"] == "subagent" || task["type"] == "workflow";
+        Some(self.background_tasks.as_ref()?.iter().any(|task| is_agent(task) && task["status"] == "running"))
     }
 }
 

@@ -16,6 +16,7 @@ use aus_core::policy::overrides;
 use aus_core::process::Process;
 use aus_core::setup::{Capability, Setup};
 use aus_core::tool::{self, Call, Reply, Spec, Tools};
+use aus_shims::adapter::Caller;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
@@ -28,6 +29,8 @@ use super::wire::{self, Failure, ToolCall};
 const MAX_CALLS: usize = 64;
 /// How long a cancelled call has to return before its owner is shut down regardless.
 const GRACE: Duration = Duration::from_millis(300);
+/// How long the server stays for its owners to end. After that the launcher sees it go, and closes what is left.
+const SHUTDOWN: Duration = Duration::from_secs(15);
 
 /// One owner's use of one capability. Its lock is fair, so calls run in the order they came.
 type Lane = Arc<Mutex<Option<Box<dyn Tools>>>>;
@@ -45,11 +48,12 @@ pub struct Calls {
     client: Client,
     lanes: HashMap<Owner, HashMap<Capability, Lane>>,
     running: HashMap<Value, Running>,
+    endings: JoinSet<()>,
 }
 
 impl Calls {
     pub fn new(home: Home, harness: Harness, process: Process, client: Client) -> Self {
-        Self { home, harness, process, client, lanes: HashMap::new(), running: HashMap::new() }
+        Self { home, harness, process, client, lanes: HashMap::new(), running: HashMap::new(), endings: JoinSet::new() }
     }
 
     pub fn specs(&self) -> Vec<Spec> {
@@ -110,25 +114,27 @@ impl Calls {
         }
     }
 
-    /// Lets go of one session of a host that has several. Its shim does the shutdown.
-    pub fn release(&mut self, session: Option<&str>) {
-        let owner = Owner { harness: self.harness, process: self.process, session: session.map(str::to_owned) };
-        tokio::spawn(self.retire(&owner));
+    /// Lets go of a session that has ended. Its adapter's shim does the shutdown.
+    pub fn release(&mut self, caller: Value) {
+        if let Ok(caller) = serde_json::from_value::<Caller>(caller) {
+            let retired = self.retire(&caller.identify(self.harness, self.process).0);
+            while self.endings.try_join_next().is_some() {}
+            self.endings.spawn(retired);
+        }
     }
 
     /// Ends every owner that has made a call.
     pub async fn shut_down(mut self) {
-        let mut endings = JoinSet::new();
         for owner in self.lanes.keys().cloned().collect::<Vec<_>>() {
             let (retired, home) = (self.retire(&owner), self.home.clone());
-            endings.spawn(async move {
+            self.endings.spawn(async move {
                 let _ = timeout(GRACE, retired).await;
                 if let Ok(Err(error)) = spawn_blocking(move || events::shutdown(&home, &owner)).await {
                     eprintln!("aus: {error:#}");
                 }
             });
         }
-        endings.join_all().await;
+        let _ = timeout(SHUTDOWN, self.endings.join_all()).await;
     }
 
     /// Cancels the owner's calls now. The future drops its tools once they have returned.

@@ -31,6 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
+        aus_core::memory::return_large_blocks();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let served = runtime.block_on(serve(self.harness.unwrap_or(Harness::Mcp)));
         // A read of stdin cannot be interrupted, so it is not waited for.
@@ -83,7 +84,7 @@ fn dispatch(message: Message, calls: &mut Calls, client: &Client) {
         },
         Message::Notification { method, params } => match method.as_str() {
             "notifications/cancelled" => calls.cancel(&params["requestId"]),
-            "aus/release" => calls.release(params["session"].as_str()),
+            "aus/release" => calls.release(params),
             _ => {}
         },
         Message::Response { id, result } => client.answered(&id, result),

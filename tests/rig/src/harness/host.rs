@@ -74,13 +74,17 @@ impl Host {
         self.request("session.create", &json!({"sessionId": session, "cwd": self.project}));
     }
 
-    pub fn prompt(&self, session: &str, text: &str) {
+    /// Sends the person's words: as a prompt, or to `steer` the turn that is running.
+    pub fn prompt(&self, session: &str, text: &str, steer: bool) {
         match self.harness {
             Harness::Claude => self.write(&json!({"type": "user", "message": {"role": "user", "content": text}})),
+            Harness::Pi if steer => {
+                self.write(&json!({"type": "prompt", "message": text, "streamingBehavior": "steer"}))
+            }
             Harness::Pi => self.write(&json!({"type": "prompt", "message": text})),
             _ => {
-                let content = json!([{"type": "text", "text": text}]);
-                self.request("session.prompt", &json!({"sessionId": session, "mode": "queue", "content": content}));
+                let (mode, content) = (if steer { "steer" } else { "queue" }, json!([{"type": "text", "text": text}]));
+                self.request("session.prompt", &json!({"sessionId": session, "mode": mode, "content": content}));
             }
         }
     }

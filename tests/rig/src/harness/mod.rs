@@ -66,6 +66,11 @@ impl Agent {
         self.chat.hear()
     }
 
+    /// The person writes while the turn is running. The harness passes it on at a later step.
+    pub fn steer(&self, text: &str) {
+        self.host.prompt(&self.session, text, true);
+    }
+
     /// The model gives its answer, and the turn ends. DSH does not wait for its plugins to hear of that.
     #[track_caller]
     pub fn finish(&mut self) {
@@ -174,7 +179,7 @@ impl Agent {
         self.turns = self.host.turns(&self.session);
         match self.one_shot.take() {
             Some(mut command) => self.host.spawn(command.arg(text)),
-            None => self.host.prompt(&self.session, text),
+            None => self.host.prompt(&self.session, text, false),
         }
     }
 }
