@@ -149,7 +149,7 @@ def npm_install(p: Project) -> bytes:
     p.write(f"{names[60]}/build.js", "console.error('no compiler was found'); process.exit(3);")
     uses = ", ".join(f'"{name}": "file:{name}"' for name in names)
     p.write("package.json", f'{{"name": "shop", "dependencies": {{{uses}}}}}')
-    return p.run("npm", "install", "--offline", "--no-audit", "--install-links", "--loglevel", "silly")
+    return p.run("npm", "install", "--offline", "--no-audit", "--no-update-notifier", "--install-links", "--loglevel", "silly")
 
 
 @case("build", "apt-get install -s gnome-core", r"\d+ upgraded, \d+ newly installed.*")
@@ -157,7 +157,7 @@ def apt_install(p: Project) -> bytes:
     return p.run("apt-get", "install", "-s", "--no-install-recommends", "gnome-core")
 
 
-@case("build", "python train.py", r"100%.*", r"the loss is not finite at step \d+")
+@case("build", "python train.py", r"1500/1500", r"the loss is not finite at step \d+")
 def tqdm(p: Project) -> bytes:
     p.write("train.py", """from tqdm import tqdm
 for step in tqdm(range(1500), mininterval=0, miniters=1):
@@ -228,7 +228,7 @@ def orders_json(p: Project) -> bytes:
 
 @case("JSON", "npm ls --all --json", r'(?<="version": ")[^"]+')
 def npm_ls_json(p: Project) -> bytes:
-    return p.run("npm", "ls", "--all", "--json", "--silent", "--prefix", str(TOOLS / "main"))
+    return p.run("npm", "ls", "--all", "--json", "--no-update-notifier", "--silent", "--prefix", str(TOOLS / "main"))
 
 
 @case("exact", "python orders.py csv", r"^.+")

@@ -11,6 +11,8 @@ pub enum Form {
     Event,
     /// Source, a search hit, or a row of a listing or table. It is never left out.
     Data,
+    /// The source that a compiler quotes, and its underlining.
+    Excerpt,
     Plain,
 }
 
@@ -23,6 +25,14 @@ pub fn forms(lines: &[Line]) -> Vec<Form> {
             forms[at..at + end.map_or(0, |end| end + 1)].fill(Form::Passed);
         }
     }
+    let mut in_hunk = false;
+    for (line, form) in lines.iter().zip(&mut forms) {
+        in_hunk =
+            line.text.starts_with(b"@@ -") || (in_hunk && line.text.first().is_none_or(|byte| b" +-\\".contains(byte)));
+        if in_hunk {
+            *form = Form::Data;
+        }
+    }
     forms
 }
 
@@ -30,11 +40,14 @@ fn form(line: &[u8]) -> Form {
     let text = line.trim_ascii();
     let Some(first) = text.fields().next() else { return Form::Blank };
     if text.starts_with(b"{") {
-        let logged = ["level\":", "\"severity\":", "\"lvl\":", "\"msg\":"].iter().any(|key| text.has(key));
+        let logged =
+            ["evel\":", "\"levelname\":", "\"severity\":", "\"lvl\":", "\"msg\":"].iter().any(|key| text.has(key));
         return if logged { Form::Event } else { Form::Data };
     }
     if has_passed(text, first) {
         Form::Passed
+    } else if is_excerpt(text, first) {
+        Form::Excerpt
     } else if is_hit(line, first) {
         let diagnostic = [": error", ": warning", ": note"].iter().any(|kind| text.has(kind));
         if diagnostic { Form::Event } else { Form::Data }
@@ -42,7 +55,7 @@ fn form(line: &[u8]) -> Form {
         Form::Data
     } else if has_level(text) || has_time(text, first) {
         Form::Event
-    } else if is_source(text, first) {
+    } else if is_source(text) {
         Form::Data
     } else if is_step(text, first) {
         Form::Event
@@ -71,20 +84,21 @@ fn has_passed(text: &[u8], first: &[u8]) -> bool {
     passed && !["# SKIP", "# skip", "# TODO", "coverage:"].iter().any(|caveat| text.has(caveat))
 }
 
-/// `path:12:text`, `path:text`, `path-12-text`, `12:text` and `12<tab>text`.
+/// `12 | code`, and the `|` and `= note:` lines under it.
+fn is_excerpt(text: &[u8], first: &[u8]) -> bool {
+    let margin = first == b"|" || (first.digits() == first.len() && text.fields().nth(1) == Some(b"|"));
+    (margin && text.fields().filter(|field| *field == b"|").count() <= 2 && !(first == b"|" && text.ends_with(b" |")))
+        || text.starts_with_any(&["= note:", "= help:"])
+}
+
+/// `path:12:text`, `path:text` and `path-12-text`.
 fn is_hit(line: &[u8], first: &[u8]) -> bool {
-    let digits = first.digits();
-    let numbered = match &line[line.indent() + digits..] {
-        [b':', rest @ ..] => digits > 2 || rest.digits() != 2,
-        [b'\t', ..] => true,
-        _ => false,
-    };
     let path = first.split(|&byte| byte == b':').next().unwrap_or(first);
     let extension = path.rsplit(|&byte| byte == b'.').next().unwrap_or(path);
     let letters = extension.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
     let after = &first[path.len() - extension.len() + letters..];
     let named = extension.len() < path.len() && (1..=5).contains(&letters) && line.indent() == 0;
-    (digits > 0 && numbered) || (named && matches!(after, [b':', _, ..] | [b'-', b'0'..=b'9', ..]))
+    named && matches!(after, [b':', _, ..] | [b'-', b'0'..=b'9', ..])
 }
 
 /// A line of `ls -l` or of a tree.
@@ -116,12 +130,12 @@ fn is_key(field: &[u8]) -> bool {
     matches!(field, [name @ .., b':'] if name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)))
 }
 
-fn is_source(text: &[u8], first: &[u8]) -> bool {
+fn is_source(text: &[u8]) -> bool {
     const OPENINGS: &[&str] = &["def ", "class ", "import ", "from ", "return ", "#include", "#define", "//", "func "];
-    let is_excerpt = first == b"|" || (first.digits() == first.len() && text.fields().nth(1) == Some(b"|"));
+
     let assigns = matches!(text.fields().nth(1), Some(b"=" | b":=" | b"+="));
     let shaped = matches!(text, [.., b';' | b'{' | b'}' | b'(' | b'[' | b','] | [.., b')', b':'] | [b'<', .., b'>']);
-    !is_excerpt && (shaped || assigns || text.starts_with_any(OPENINGS))
+    shaped || assigns || text.starts_with_any(OPENINGS)
 }
 
 /// `Compiling x`, `[3/40] x`, `[ 12%] x`, or a bar with a number.
@@ -145,15 +159,27 @@ fn is_row(text: &[u8], first: &[u8]) -> bool {
 /// Whether the text as a whole is a diff, a page's elements, a table, or mostly data.
 pub fn is_exact(lines: &[Line], forms: &[Form]) -> bool {
     let count = |test: fn(&[u8]) -> bool| lines.iter().filter(|line| test(&line.text)).count();
-    let written = forms.iter().filter(|form| **form != Form::Blank).count();
-    let data = forms.iter().filter(|form| **form == Form::Data).count();
+    let of_form = |wanted: Form| forms.iter().filter(|form| **form == wanted).count();
+    let written = forms.len() - of_form(Form::Blank);
     let head: Vec<&[u8]> = lines.iter().map(|line| &*line.text).filter(|text| !text.is_empty()).take(200).collect();
-    data * 5 > written * 3
-        || count(|text| text.starts_with(b"diff --git ") || text.starts_with(b"@@ -")) > 0
+    of_form(Form::Data).max(numbered(lines)) * 5 > written * 3
+        // Among many passing tests, a diff is the report of one that failed.
+|| (count(|text| text.starts_with_any(&["diff --git ", "@@ -"])) > 0 && of_form(Form::Passed) * 4 < written)
+|| count(|text| text.starts_with(b"< ")) * 5 > written
         || count(|text| text.has("[ref=e")) > 2
         || head.iter().take(3).any(|text| is_rule_under_heads(text))
         || head.first().is_some_and(|text| is_heads(text))
         || b",;\t|".iter().any(|&delimiter| is_delimited(&head, delimiter))
+}
+
+/// How many lines go on from the one before with a higher `12:` or `12<tab>`, as the lines of a file are numbered.
+fn numbered(lines: &[Line]) -> usize {
+    let numbers = lines.iter().map(|line| {
+        let text = line.text.trim_ascii_start();
+        let (number, rest) = text.split_at(text.digits());
+        rest.starts_with_any(&[":", "\t", "→"]).then_some((number.len(), number))
+    });
+    numbers.clone().zip(numbers.skip(1)).filter(|(before, number)| before.is_some() && before < number).count()
 }
 
 fn is_rule_under_heads(text: &[u8]) -> bool {

@@ -11,13 +11,16 @@ use super::shapes::{self, MIN_LINES, Standing};
 
 /// Up to this many warnings are all shown. More are folded by shape, like other lines.
 const FEW_WARNINGS: usize = 50;
+/// After this many warnings, the source that each quotes is left out. Its message and `file:line` stay.
+const QUOTED_WARNINGS: usize = 5;
+const MIN_GAP_BYTES: usize = 64;
 /// How many lines always stay before and after a failure, and how far its indented detail is followed.
 const BEFORE: usize = 2;
 const AFTER: usize = 3;
 const DETAIL: usize = 60;
 /// The end of a log is its summary.
 const TAIL: usize = 3;
-/// A log with more lines than this is not a log that a tool call prints, and would cost too much memory.
+/// A text of more lines passes through, which bounds the memory that short lines take.
 const MAX_LINES: usize = 3_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +30,16 @@ pub enum Role {
     Unsorted,
     Kept,
     Protected,
+}
+
+/// What a line says about a `file:line`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    None,
+    /// It is the first to name one.
+    New,
+    /// It repeats a frame of an earlier stack.
+    KnownFrame,
 }
 
 #[derive(Debug)]
@@ -57,7 +70,7 @@ impl<'a> Log<'a> {
 
     fn is_recognised(&self) -> bool {
         let written = self.forms.iter().filter(|form| **form != Form::Blank).count();
-        let events = self.forms.iter().filter(|form| matches!(form, Form::Event | Form::Passed)).count();
+        let events = (0..self.lines.len()).filter(|&at| self.is_output(at)).count();
         let routine = (0..self.lines.len()).filter(|&at| self.roles[at] == Role::Routine && !self.is_blank(at)).count();
         written >= MIN_LINES && (events * 8 >= written || routine * 2 >= written)
     }
@@ -70,22 +83,24 @@ impl<'a> Log<'a> {
         matches!(self.forms[at], Form::Event | Form::Passed)
     }
 
+    /// Only a running program prints such a line.
+    fn is_output(&self, at: usize) -> bool {
+        self.is_event(at) || self.forms[at] == Form::Excerpt
+    }
+
     fn protect(&mut self, patterns: &[Regex]) {
         let mark = |(line, form): (&Line, &Form)| protect::mark(&line.text, *form == Form::Passed, patterns);
         let marks: Vec<_> = self.lines.iter().zip(&self.forms).map(mark).collect();
-        let few_warnings = marks.iter().filter(|mark| **mark == Mark::Warning).count() <= FEW_WARNINGS;
+        let places = self.places();
         let mut roles = std::mem::take(&mut self.roles);
-        let mut located = HashSet::new();
+        let few_warnings = marks.iter().filter(|mark| **mark == Mark::Warning).count() <= FEW_WARNINGS;
         let mut said: HashMap<&[u8], usize> = HashMap::new();
-        let mut known_frames = vec![false; roles.len()];
-        let mut failures = Vec::new();
+        let (mut failures, mut warnings, mut under_warning) = (Vec::new(), 0, false);
         for (at, line) in self.lines.iter().enumerate() {
-            let (mut any, mut new) = (false, false);
-            for location in protect::locations(&line.text) {
-                any = true;
-                new |= located.insert(location);
+            if matches!(marks[at], Mark::Warning | Mark::Failure) && self.forms[at] != Form::Excerpt {
+                under_warning = marks[at] == Mark::Warning;
+                warnings += usize::from(under_warning);
             }
-            known_frames[at] = any && !new;
             // The very same line again says nothing new, unless it is part of another failure's report.
             let again = marks[at] >= Mark::Fact && {
                 let times = said.entry(&line.text).or_default();
@@ -94,27 +109,51 @@ impl<'a> Log<'a> {
             };
             if again {
                 roles[at] = Role::Routine;
-            } else if new || marks[at] >= Mark::Fact {
+            } else if places[at] == Place::New || marks[at] >= Mark::Fact {
                 roles[at] = Role::Protected;
                 failures.extend((marks[at] == Mark::Failure).then_some(at));
-            } else if marks[at] == Mark::Warning && few_warnings {
+            } else if marks[at] == Mark::Warning && (few_warnings || places.get(at + 1) == Some(&Place::New)) {
                 roles[at] = Role::Kept;
+            } else if places[at] == Place::KnownFrame
+                || (self.forms[at] == Form::Excerpt && under_warning && warnings > QUOTED_WARNINGS)
+            {
+                roles[at] = Role::Routine;
             }
         }
-        for (&at, &next) in failures.iter().zip(failures.iter().skip(1).chain([&roles.len()])) {
-            for around in self.report(at, next, &known_frames) {
-                roles[around] = roles[around].max(Role::Kept);
-            }
-        }
+        let nexts = failures.iter().copied().skip(1).chain([roles.len()]);
+        let reports = failures.iter().zip(nexts).flat_map(|(&at, next)| self.report(at, next, &places));
         let tail = (0..roles.len()).rev().filter(|&at| !self.is_blank(at) && !self.lines[at].overwritten).take(TAIL);
-        for at in tail {
+        for at in reports.chain(tail) {
             roles[at] = roles[at].max(Role::Kept);
         }
         self.roles = roles;
     }
 
+    fn places(&self) -> Vec<Place> {
+        let (mut locations, mut frames) = (HashSet::new(), HashSet::new());
+        // The indent of the frame above, which the source that it quotes exceeds.
+        let mut frame_indent = None;
+        let place = |at: usize| {
+            let text = &self.lines[at].text;
+            let (mut any, mut new) = (false, false);
+            for location in protect::locations(text).filter(|_| self.forms[at] != Form::Passed) {
+                any = true;
+                new |= locations.insert(location);
+            }
+            let indent = text.indent();
+            frame_indent = if any { Some(indent).filter(|it| *it > 0) } else { frame_indent.filter(|it| indent > *it) };
+            let known = frame_indent.is_some() && !frames.insert(&**text);
+            match (new, known) {
+                (true, _) => Place::New,
+                (false, true) => Place::KnownFrame,
+                (false, false) => Place::None,
+            }
+        };
+        (0..self.lines.len()).map(place).collect()
+    }
+
     /// The lines that explain the failure at `at`: its heading, excerpt, values and stack, up to the `next` failure.
-    fn report(&self, at: usize, next: usize, known_frames: &[bool]) -> impl Iterator<Item = usize> {
+    fn report(&self, at: usize, next: usize, places: &[Place]) -> impl Iterator<Item = usize> {
         let indent = self.lines[at].text.indent();
         let is_detail = move |line: usize| {
             let text = &self.lines[line].text;
@@ -124,7 +163,7 @@ impl<'a> Log<'a> {
         let after = (at + 1..next)
             .take(DETAIL)
             .take_while(move |&line| !self.is_event(line) && (line <= at + AFTER || is_detail(line)));
-        before.chain(after.filter(move |&line| line <= at + AFTER || !known_frames[line]))
+        before.chain(after.filter(move |&line| line <= at + AFTER || places[line] != Place::KnownFrame))
     }
 
     /// A gap is worth its marker only if it is long, and a few plain lines together are more likely a report than a run.
@@ -135,8 +174,8 @@ impl<'a> Log<'a> {
             start = range.end;
             let bytes: usize = self.lines[range.clone()].iter().map(|line| line.text.len() + 1).sum();
             let written = range.clone().filter(|&at| !self.is_blank(at)).count();
-            let is_run = written > AFTER || range.clone().any(|at| self.is_event(at) || self.lines[at].overwritten);
-            if run[0] == Role::Routine && (bytes < 48 || !is_run) {
+            let is_run = written > AFTER || range.clone().any(|at| self.is_output(at) || self.lines[at].overwritten);
+            if run[0] == Role::Routine && (bytes < MIN_GAP_BYTES || !is_run) {
                 let unsorted = range.start.checked_sub(1).is_some_and(|at| self.roles[at] == Role::Unsorted);
                 self.roles[range].fill(if unsorted { Role::Unsorted } else { Role::Kept });
             }

@@ -48,7 +48,6 @@ pub fn mark(line: &[u8], passed: bool, patterns: &[Regex]) -> Mark {
             let (word, after) = line[at..].split_at(length);
             let counted = line[..at].trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
             match of_word(&line[..at], word, after) {
-                Mark::Fact if passed && !counted => {}
                 _ if passed && !counted && !after.starts_with(b":") && word.iter().any(u8::is_ascii_lowercase) => {}
                 found => mark = mark.max(found),
             }
@@ -96,13 +95,16 @@ fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Mark {
         | b"erro" | b"fallo" | b"falha" => {
             let zero = value().digits() == 1 && value()[0] == b'0';
             let nothing = zero || value().starts_with_any(&["null", "nil", "<nil>", "None", "false", ",", "}"]);
-            if labels() && nothing { Mark::None } else { Mark::Failure }
+            let none = [&b" 0 "[..], b" no ", b"No "].iter().any(|none| before.ends_with(none));
+            if none || (labels() && nothing) { Mark::None } else { Mark::Failure }
         }
         b"status" | b"code" | b"statuscode" if labels() && is_server_error(value()) => Mark::Failure,
         b"get" | b"post" | b"put" | b"patch" | b"delete" if shouted => {
             if after.fields().nth(1).is_some_and(is_server_error) { Mark::Failure } else { Mark::None }
         }
-        b"expected" | b"actual" | b"want" => Mark::Fact,
+        b"level" if after.starts_with_any(&["\":50", "\":60"]) => Mark::Failure,
+        b"expected" | b"actual" => Mark::Fact,
+        b"want" if before.trim_ascii().is_empty() || before.ends_with(b", ") || before.has("got") => Mark::Fact,
         b"got" | b"received" | b"left" | b"right" if after.starts_with(b":") => Mark::Fact,
         b"exit" | b"exited" if value().digits() > 0 || value().starts_with_any(&["code", "status", "with"]) => {
             Mark::Fact

@@ -95,6 +95,8 @@ struct Tally {
     common: usize,
     fixed: usize,
     uncommon: usize,
+    /// The last of its common words so far.
+    context: u64,
     telling: bool,
 }
 
@@ -133,29 +135,50 @@ fn weigh_values(column: &[&Token], tallies: &mut [Tally]) {
     for (at, token) in column.iter().enumerate() {
         values.entry(token.value).or_insert((0, at)).0 += 1;
     }
-    let rare = rare(lines);
-    let exceptions: usize = values.values().map(|(count, _)| *count).filter(|count| *count <= rare).sum();
+    let counts = || values.values().map(|(count, _)| *count);
+    // Among many values that are all about as frequent, none is an exception.
+    let typical = counts().map(|count| count * count).sum::<usize>() / lines;
+    let exceptional = rare(lines).min(typical / 3);
+    let exceptions: usize = counts().filter(|count| *count <= exceptional).sum();
     let few_exceptions = exceptions <= (lines / 20).clamp(1, 50);
-    let is_status = values.len() <= STATUSES && lines >= 10 * values.len();
+    let is_status = |repeats: usize| values.len() <= STATUSES && lines >= repeats * values.len();
+    if exceptions > 0 && !few_exceptions {
+        find_exceptions_in_context(column, tallies);
+    }
     for (at, (token, tally)) in column.iter().zip(tallies).enumerate() {
         let (count, first) = values[&token.value];
-        let words = match token.kind {
-            Kind::Word => 1,
-            Kind::Phrase => 2,
-            Kind::Name | Kind::Number | Kind::Sign => 0,
+        let (words, is_news, is_example) = match token.kind {
+            Kind::Word => (1, exceptions <= (lines / 4).min(200), is_status(3)),
+            Kind::Phrase => (2, exceptions <= (lines / 4).min(200), is_status(3)),
+            Kind::Name | Kind::Sign => (0, few_exceptions, false),
+            Kind::Number => (0, few_exceptions && values.len() <= 2 * STATUSES, is_status(10)),
         };
-        if count > rare {
+        tally.telling |= (is_news && count <= exceptional) || (is_example && at == first);
+        if count <= rare(lines) {
+            tally.uncommon += words;
+        } else if words > 0 {
             tally.common += words;
             tally.fixed += if count * 4 >= lines { words } else { 0 };
-            tally.telling |= is_status && at == first && token.kind != Kind::Name;
-        } else {
-            tally.uncommon += words;
-            tally.telling |= match token.kind {
-                Kind::Word | Kind::Phrase => exceptions <= (lines / 4).min(500),
-                Kind::Name | Kind::Sign => few_exceptions,
-                Kind::Number => few_exceptions && values.len() <= 2 * STATUSES,
-            };
+            tally.context = token.value;
         }
+    }
+}
+
+/// Two messages can share a shape, and a column be a variable in one and wording in the other.
+/// So a word is also news if nearly every line with the same word before it goes on differently.
+fn find_exceptions_in_context(column: &[&Token], tallies: &mut [Tally]) {
+    let pair = |token: &Token, tally: &Tally| token.value ^ tally.context.rotate_left(17);
+    let mut pairs: Map<usize> = Map::default();
+    let mut contexts: Map<(usize, usize)> = Map::default();
+    for (token, tally) in column.iter().zip(&*tallies) {
+        let count = pairs.entry(pair(token, tally)).or_default();
+        *count += 1;
+        let (lines, most) = contexts.entry(tally.context).or_default();
+        (*lines, *most) = (*lines + 1, (*most).max(*count));
+    }
+    for (token, tally) in column.iter().zip(tallies) {
+        let (lines, most) = contexts[&tally.context];
+        tally.telling |= pairs[&pair(token, tally)] < most && lines - most <= rare(lines) && most >= 20;
     }
 }
 
