@@ -4,3 +4,9 @@
 mod layouts;
 mod macos;
 mod patch;
+#[cfg(target_os = "linux")]
+mod person;
+#[cfg(target_os = "linux")]
+mod shield;
+#[cfg(target_os = "linux")]
+mod walk;
