@@ -5,7 +5,10 @@ use anyhow::{Context, Result};
 use aus_core::env;
 use aus_core::platform::display::{XDisplay, XSocket};
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, StackMode, Window};
+use x11rb::protocol::xproto::{
+    Atom, AtomEnum, CONFIGURE_REQUEST_EVENT, ClientMessageEvent, ConfigWindow, ConfigureRequestEvent, ConnectionExt,
+    EventMask, StackMode, Window,
+};
 use x11rb::reexports::x11rb_protocol::xauth::get_auth;
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
@@ -19,9 +22,11 @@ x11rb::atom_manager! {
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST_STACKING,
         _NET_RESTACK_WINDOW,
+        _NET_SUPPORTED,
         _NET_WM_PID,
         _NET_WM_STATE,
         _NET_WM_STATE_FULLSCREEN,
+        _NET_WM_STATE_MODAL,
         _NET_WM_USER_TIME,
         _NET_WM_USER_TIME_WINDOW,
     }
@@ -76,16 +81,34 @@ impl Desktop {
     }
 
     pub fn activate(&self, window: Window) -> Result<()> {
-        self.ask(window, self.atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0])
+        let request = [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0];
+        self.ask(ClientMessageEvent::new(32, window, self.atoms._NET_ACTIVE_WINDOW, request))
     }
 
     pub fn put_below(&self, window: Window, other: Window) -> Result<()> {
-        self.ask(window, self.atoms._NET_RESTACK_WINDOW, [FROM_PAGER, other, StackMode::BELOW.into(), 0, 0])
+        let (restack, stack_mode) = (self.atoms._NET_RESTACK_WINDOW, StackMode::BELOW);
+        if self.numbers(self.root, self.atoms._NET_SUPPORTED).contains(&restack) {
+            return self.ask(ClientMessageEvent::new(
+                32,
+                window,
+                restack,
+                [FROM_PAGER, other, stack_mode.into(), 0, 0],
+            ));
+        }
+        // The older way (ICCCM), which is all that xfwm4 knows.
+        self.ask(ConfigureRequestEvent {
+            response_type: CONFIGURE_REQUEST_EVENT,
+            parent: self.root,
+            window,
+            sibling: other,
+            stack_mode,
+            value_mask: ConfigWindow::SIBLING | ConfigWindow::STACK_MODE,
+            ..ConfigureRequestEvent::default()
+        })
     }
 
-    fn ask(&self, window: Window, request: Atom, data: [u32; 5]) -> Result<()> {
+    fn ask(&self, event: impl Into<[u8; 32]>) -> Result<()> {
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        let event = ClientMessageEvent::new(32, window, request, data);
         Ok(self.connection.send_event(false, self.root, to_manager, event)?.check()?)
     }
 

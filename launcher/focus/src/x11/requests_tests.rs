@@ -26,6 +26,8 @@ const ATOMS: Atoms = Atoms {
     _NET_WM_STATE_FULLSCREEN: 106,
     _NET_WM_USER_TIME: 107,
     _NET_WM_USER_TIME_WINDOW: 108,
+    _NET_WM_STATE_MODAL: 109,
+    _NET_SUPPORTED: 110,
 };
 
 fn encode(request: impl Request) -> Vec<u8> {

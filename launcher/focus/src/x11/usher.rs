@@ -38,6 +38,12 @@ impl<'a> Usher<'a> {
         for holder in self.desktop.numbers(window, atoms._NET_WM_USER_TIME_WINDOW).into_iter().chain([window]) {
             x.change_property32(PropMode::REPLACE, holder, atoms._NET_WM_USER_TIME, AtomEnum::CARDINAL, &[0])?;
         }
+        // xfwm4 focuses a modal dialog whatever its user time says.
+        let mut state = self.desktop.numbers(window, atoms._NET_WM_STATE);
+        if state.contains(&atoms._NET_WM_STATE_MODAL) {
+            state.retain(|atom| *atom != atoms._NET_WM_STATE_MODAL);
+            x.change_property32(PropMode::REPLACE, window, atoms._NET_WM_STATE, AtomEnum::ATOM, &state)?;
+        }
         let persons = self.desktop.active();
         x.map_window(window)?;
         match persons {
