@@ -1,29 +1,25 @@
 //! Running tool calls: in order within one owner's use of one capability, and side by side otherwise.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
-use aus_core::budget::{Cancel, Stopped};
+use aus_core::budget::Cancel;
 use aus_core::events;
-use aus_core::gate::{Approver, AskedByClient};
 use aus_core::home::Home;
-use aus_core::owner::{Harness, Owner, Task};
-use aus_core::policy::overrides;
+use aus_core::owner::{Harness, Owner};
 use aus_core::process::Process;
 use aus_core::setup::{Capability, Setup};
-use aus_core::tool::{self, Call, Reply, Spec, Tools};
+use aus_core::tool::{self, Spec, Tools};
 use aus_shims::adapter::Caller;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
 use tokio::time::timeout;
 
-use super::client::{AskAdapter, Client};
-use super::wire::{self, Failure, ToolCall};
+use super::client::Client;
+use super::job::{Job, has_adapter};
+use super::wire::{Failure, ToolCall};
 
 /// The most calls that may run or wait at once. Each holds a pipe, and macOS gives a process 256 descriptors.
 const MAX_CALLS: usize = 64;
@@ -147,69 +143,5 @@ impl Calls {
                 let _ = spawn_blocking(move || drop(tools)).await;
             }
         }
-    }
-}
-
-/// Whether the client is one of our adapters, which name the session and can put a question to the person.
-fn has_adapter(harness: Harness) -> bool {
-    matches!(harness, Harness::Pi | Harness::Dsh)
-}
-
-/// One call, with all that it needs on its own thread.
-struct Job {
-    id: Value,
-    tool: String,
-    arguments: Value,
-    capability: Capability,
-    home: Home,
-    setup: Setup,
-    owner: Owner,
-    /// The task that an adapter named. Otherwise it is the recorded one.
-    task: Option<Task>,
-    project: Option<PathBuf>,
-    cancel: Cancel,
-    client: Client,
-}
-
-impl Job {
-    fn answer(&self, tools: &mut Option<Box<dyn Tools>>) {
-        let result = catch_unwind(AssertUnwindSafe(|| self.run(tools))).unwrap_or_else(|_| {
-            *tools = None;
-            Err(anyhow!("The suite failed inside this call, which may have run in part. The next call starts afresh."))
-        });
-        let mut reply = result.unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
-        // A plain client sends no events, so a reply is the only place to tell of a mistake in the policy.
-        if self.owner.harness == Harness::Mcp
-            && let Some(mistakes) = overrides::untold_mistakes(&self.home, &self.owner)
-        {
-            eprintln!("{mistakes}");
-            reply.text = format!("{}\n\nTell the user: {mistakes}", reply.text);
-        }
-        // MCP forbids a reply to a cancelled request.
-        if !self.cancel.is_cancelled() {
-            self.client.reply(&self.id, Ok(wire::tool_result(&reply)));
-        }
-    }
-
-    fn run(&self, tools: &mut Option<Box<dyn Tools>>) -> Result<Reply> {
-        let Self { home, owner, cancel, .. } = self;
-        if cancel.is_cancelled() {
-            return Err(Stopped::Cancelled.into());
-        }
-        let task = self.task.clone().unwrap_or_else(|| owner.task(home));
-        if owner.recorded_task(home).as_ref() != Some(&task) {
-            events::session_start(home, owner, &task)?;
-        }
-        let approver: &dyn Approver = if has_adapter(owner.harness) {
-            &AskAdapter { client: &self.client, call: &self.id, cancel }
-        } else {
-            &AskedByClient { tool: &self.tool }
-        };
-        let project = self.project.clone().map_or_else(std::env::current_dir, Ok)?;
-        // Read for each call, so that an edit of the user's file holds from the next one.
-        let policy = overrides::load(home);
-        let call =
-            Call { home, policy: &policy, setup: &self.setup, owner, task: &task, project: &project, cancel, approver };
-        tools.get_or_insert_with(|| tool::open(self.capability)).call(&self.tool, &self.arguments, &call)
     }
 }

@@ -6,9 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use aus_core::budget::Cancel;
 use aus_core::gate::{Answer, Approver};
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
-use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
-use tokio::task::JoinHandle;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::wire::Failure;
 
@@ -20,18 +18,10 @@ pub struct Client {
 }
 
 impl Client {
-    /// The client, and the task that writes to it until the last clone is dropped.
-    pub fn on_stdout() -> (Self, JoinHandle<std::io::Result<()>>) {
-        let (outbox, mut lines) = unbounded_channel::<String>();
-        let writer = tokio::spawn(async move {
-            let mut stdout = tokio::io::stdout();
-            while let Some(line) = lines.recv().await {
-                stdout.write_all(line.as_bytes()).await?;
-                stdout.flush().await?;
-            }
-            Ok(())
-        });
-        (Self { outbox, questions: Arc::default() }, writer)
+    /// The client, and the lines for it, which end when its last clone is dropped.
+    pub fn new() -> (Self, UnboundedReceiver<String>) {
+        let (outbox, lines) = unbounded_channel();
+        (Self { outbox, questions: Arc::default() }, lines)
     }
 
     pub fn reply(&self, id: &Value, result: Result<Value, Failure>) {

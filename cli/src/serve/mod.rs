@@ -2,6 +2,7 @@
 
 mod calls;
 mod client;
+mod job;
 mod wire;
 
 use std::process::ExitCode;
@@ -12,8 +13,9 @@ use aus_core::budget::Budget;
 use aus_core::home::Home;
 use aus_core::owner::Harness;
 use aus_core::process::Process;
+use tokio::io::AsyncWriteExt;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use self::calls::Calls;
 use self::client::Client;
@@ -44,7 +46,8 @@ async fn serve(harness: Harness) -> Result<()> {
     let parent = Process::parent();
     let orphaned = exit_of(parent.as_ref().ok().copied());
     let process = if harness == Harness::Mcp { Process::current()? } else { parent? };
-    let (client, writer) = Client::on_stdout();
+    let (client, lines) = Client::new();
+    let writer = tokio::spawn(write(lines));
     let mut calls = Calls::new(Home::from_env()?, harness, process, client.clone());
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
@@ -65,6 +68,15 @@ async fn serve(harness: Harness) -> Result<()> {
     calls.shut_down().await;
     drop(client);
     let _ = tokio::time::timeout(FLUSH, writer).await;
+    Ok(())
+}
+
+async fn write(mut lines: mpsc::UnboundedReceiver<String>) -> std::io::Result<()> {
+    let mut stdout = tokio::io::stdout();
+    while let Some(line) = lines.recv().await {
+        stdout.write_all(line.as_bytes()).await?;
+        stdout.flush().await?;
+    }
     Ok(())
 }
 
