@@ -79,7 +79,7 @@ impl Host {
         match self.harness {
             Harness::Claude => self.write(&json!({"type": "user", "message": {"role": "user", "content": text}})),
             Harness::Pi if steer => {
-                self.write(&json!({"type": "prompt", "message": text, "streamingBehavior": "steer"}))
+                self.write(&json!({"type": "prompt", "message": text, "streamingBehavior": "steer"}));
             }
             Harness::Pi => self.write(&json!({"type": "prompt", "message": text})),
             _ => {
