@@ -1,5 +1,6 @@
 //! Health checks that work by doing. Each failure names what is unavailable, and the command that cures it.
 
+use std::io::IsTerminal;
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
@@ -8,6 +9,7 @@ use aus_core::budget::Budget;
 use aus_core::channel::Channel;
 use aus_core::owner::Harness;
 use aus_core::platform::display;
+use aus_core::platform::tab_sync::Consent;
 use aus_core::policy::overrides;
 use aus_core::setup::{Capability, Runtime, Setup};
 use aus_core::{browser, compress, env, tool};
@@ -177,7 +179,8 @@ impl Doctor<'_> {
             let detail = "`notify-send` is not on PATH, so a waiting login shows in the harness alone";
             self.say("browser", "notifications", Status::Skipped, detail.into(), None);
         }
-        let checked = match browser::check(&self.system.home, &self.setup) {
+        let check = if std::io::stdin().is_terminal() { browser::check_with_consent } else { browser::check };
+        let checked = match check(&self.system.home, &self.setup) {
             Ok(checked) => checked,
             Err(error) => return self.say("browser", "page", Status::Failed, format!("{error:#}"), None),
         };
@@ -190,6 +193,18 @@ impl Doctor<'_> {
             None => (Status::Skipped, "there is no window, or no way to tell"),
         };
         self.say("browser", "focus", status, detail.into(), None);
+        let (status, detail) = match checked.consent {
+            None | Some(Consent::Unavailable) => return,
+            Some(Consent::Granted) => (Status::Ok, "this terminal may select Chrome's tabs"),
+            Some(Consent::NotAsked) => {
+                (Status::Warning, "not asked yet, so an extension selects tabs. Run `aus doctor` in a terminal.")
+            }
+            Some(Consent::Denied) => (
+                Status::Warning,
+                "refused, so an extension selects tabs. See System Settings > Privacy & Security > Automation.",
+            ),
+        };
+        self.say("browser", "Automation", status, detail.into(), None);
     }
 
     #[allow(clippy::unused_self)]

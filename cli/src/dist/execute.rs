@@ -90,6 +90,11 @@ pub fn execute(system: &System, plan: &Plan, progress: &mut dyn FnMut(Progress))
     Ok(Executed { ok, outcomes })
 }
 
+/// A package manager gives the cause first, and then a page of advice.
+fn gist(error: &anyhow::Error) -> String {
+    format!("{error:#}").lines().take(2).collect::<Vec<_>>().join("\n")
+}
+
 struct Run<'a> {
     system: &'a System,
     home: &'a Home,
@@ -174,7 +179,7 @@ impl Run<'_> {
                     self.ledger.save(self.home)?;
                     return Ok(first_failure.map(|why| format!("Installed {} instead.\n{why}", build.label())));
                 }
-                Err(error) if error.is::<Unavailable>() => drop(first_failure.get_or_insert(format!("{error:#}"))),
+                Err(error) if error.is::<Unavailable>() => drop(first_failure.get_or_insert(gist(&error))),
                 Err(error) => return Err(error),
             }
         }

@@ -119,8 +119,7 @@ pub fn run(system: &System, plan: &Plan) -> Result<Executed> {
         }
         _ => {}
     })?;
-    let aus =
-        if system.inner.places.aus_on_path { "aus".into() } else { suite::program(&system.home).display().to_string() };
+    let aus = if system.inner.places.aus_on_path { "aus".into() } else { system.show(&suite::program(&system.home)) };
     let restart =
         if plan.choices.harnesses.is_empty() { "" } else { " A running harness picks it up at its next start." };
     line("");

@@ -37,11 +37,14 @@ struct Style<'a> {
 impl<'a> Style<'a> {
     fn of(text: &'a str, root: &Node) -> Self {
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let Some(first) = root.as_object().and_then(|object| object.properties.first()) else {
-            return Self { text, newline, indent: "  " };
+        let members = root.as_object().map_or(&[][..], |object| &object.properties);
+        let lead = |start: usize| {
+            let before = text[..start].trim_end_matches([' ', '\t']);
+            before.ends_with('\n').then(|| &text[before.len()..start])
         };
-        match text[root.start()..first.start()].rsplit_once('\n') {
-            Some((_, indent)) => Self { text, newline, indent },
+        match members.iter().find_map(|member| lead(member.start())) {
+            Some(indent) => Self { text, newline, indent },
+            None if members.is_empty() => Self { text, newline, indent: "  " },
             None => Self { text, newline: "", indent: "" },
         }
     }

@@ -65,7 +65,13 @@ pub fn install(build: &Build, home: &Home, staging: &Path, say: &mut dyn FnMut(S
         let archive = download(build, &folder, staging.path(), say).context(Unavailable(build.label()))?;
         verify(build, &archive)?;
         say("the hash matches; installing".into());
-        unpack(build, &archive, &folder)?;
+        let unpacked = unpack(build, &archive, &folder);
+        // pip downloads the dependencies only now.
+        if matches!(build.source, Source::Pip { .. }) {
+            unpacked.context(Unavailable(build.label()))?
+        } else {
+            unpacked?
+        }
         fs_err::set_permissions(&executable, Permissions::from_mode(0o755))?;
         files::write_durable(&folder.join(COMPLETE), b"")
     };
@@ -177,7 +183,7 @@ fn make_venv(folder: &Path) -> Result<()> {
 
 fn pip(venv: &Path, verb: &str) -> std::process::Command {
     let mut command = users(venv.join("bin/python"));
-    command.args(["-I", "-m", "pip", verb, "--quiet", "--no-input", "--no-cache-dir", "--retries=2"]);
+    command.args(["-I", "-m", "pip", verb, "-qq", "--no-input", "--no-cache-dir", "--retries=2"]);
     command.arg("--disable-pip-version-check");
     command
 }

@@ -43,6 +43,7 @@ pub(super) struct Inner {
     pub places: Places,
     /// Each place where the suite is registered or could be.
     pub targets: Vec<FoundTarget>,
+    pub stranger: Option<PathBuf>,
     pub suite_is_current: bool,
     pub runtime_folders: Vec<PathBuf>,
     pub translate_is_set: bool,
@@ -86,6 +87,12 @@ pub struct FoundRuntime {
 }
 
 impl System {
+    /// A path as a person would type it.
+    pub fn show(&self, path: &Path) -> String {
+        let short = path.strip_prefix(&self.inner.places.user).map(|rest| Path::new("~").join(rest));
+        short.as_deref().unwrap_or(path).display().to_string()
+    }
+
     pub fn harness(&self, harness: Harness) -> Option<&FoundHarness> {
         self.harnesses.iter().find(|found| found.harness == harness)
     }
@@ -119,6 +126,7 @@ pub fn scan_system() -> Result<System> {
         inner: Inner {
             targets: places.targets(&home, &ledger, &dsh_profiles).into_iter().map(found_target).collect(),
             suite_is_current,
+            stranger: suite::stranger(&home),
             runtime_folders: files::entries(&home.join("runtimes")).collect(),
             translate_is_set: home.join("translate-policy.json").exists(),
             live_owners: owner::records(&home).filter(|record| record.owner.process.is_alive()).count(),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use aus_core::home::Home;
 use aus_core::{files, ids};
+use fs_err::os::unix::fs::OpenOptionsExt;
 use nix::unistd::{AccessFlags, access};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -56,16 +57,25 @@ pub fn check_editable(path: &Path) -> Result<()> {
 fn write(path: &Path, text: &str) -> Result<()> {
     let Ok(real) = path.canonicalize() else { return files::write_durable(path, text.as_bytes()) };
     check_editable(path)?;
-    let mut file = tempfile::NamedTempFile::new_in(real.parent().context("a file has a folder")?)?;
+    let mut file = fs_err::OpenOptions::new().write(true).create_new(true).mode(0o600).open(draft(&real))?;
     file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(real.metadata()?.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(&real).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(())
+    file.set_permissions(real.metadata()?.permissions())?;
+    file.sync_all()?;
+    Ok(fs_err::rename(draft(&real), real)?)
+}
+
+/// A fixed name, so that the run after a kill finds it.
+fn draft(real: &Path) -> PathBuf {
+    real.with_added_extension("aus-draft")
+}
+
+fn discard_draft(path: &Path) {
+    let _ = path.canonicalize().and_then(|real| std::fs::remove_file(draft(&real)));
 }
 
 /// Changes a file's value, and writes only if that changed it.
 pub fn edit(path: &Path, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
+    discard_draft(path);
     let before = read(path)?;
     let mut after = before.clone();
     change(&mut after).with_context(|| format!("cannot edit {}", path.display()))?;
@@ -79,6 +89,7 @@ pub fn keeping_style<T>(home: &Home, path: &Path, run: impl FnOnce() -> Result<T
     if !copy.exists() {
         files::write_atomic(&copy, text(path)?.as_bytes())?;
     }
+    discard_draft(path);
     let result = run();
     let styled = restyle(&text(&copy)?, &read(path)?)?;
     if path.exists() && styled != text(path)? {

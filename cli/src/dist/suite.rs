@@ -17,21 +17,26 @@ use super::{ledger, runtimes};
 
 pub const LOCK: &str = "state.lock";
 
-/// How the names of the suite's other state begin. `AGENT_UPGRADE_HOME` may name a folder that holds other things,
-/// so an uninstall removes what it knows and never the folder wholesale.
+/// The suite's state at the top of its home. An uninstall removes what it knows, never the folder wholesale.
 const STATE: &[&str] = &[
-    "audit.",
+    ".DS_Store",
+    ".tmp*",
+    "audit.*",
     "auth-handoffs",
+    "cache",
     "loop",
     "notifier",
     "owners",
     "policy.json",
+    "projects",
     "provider-chain",
     "staging",
-    "state.json.damaged-",
+    "state.json.damaged-*",
     "styles",
-    "translate-policy.",
+    "translate-policy.*",
 ];
+/// Folders that are emptied name by name.
+const FOLDERS: [&str; 4] = ["tasks", "runtimes", "hooks", "bin"];
 
 pub fn program(home: &Home) -> PathBuf {
     home.join("bin/aus")
@@ -118,21 +123,31 @@ pub fn remove(path: &Path) -> Result<()> {
 pub fn purge(home: &Home, kept: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut paths = vec![home.sockets()];
     paths.extend(tasks(home).flat_map(|task| files::entries(&task)).filter(|path| !kept.contains(path)));
-    paths.extend(files::entries(home.path()).filter(|path| STATE.iter().any(|name| is_state(path, name))));
+    paths.extend(files::entries(home.path()).filter(|path| is_state(path)));
     paths.extend(files::entries(&home.join("runtimes")).filter(|folder| runtimes::owner_of(folder).is_some()));
     paths.extend([Harness::Claude, Harness::Pi, Harness::Dsh].map(|harness| bundle::folder(home, harness)));
     paths.extend(bundle::files(home).into_iter().map(|(path, _)| path));
+    paths.extend(files::entries(&home.join("hooks")).filter(|path| is_named(path, ".tmp")));
     paths.extend(bundle::BINARIES.iter().filter(|&&name| name != "aus").map(|name| home.join("bin").join(name)));
     // Last of all, what a second attempt would need.
     paths.extend([home.join(ledger::SPARE), home.ledger(), home.join(LOCK), program(home)]);
     paths.iter().try_for_each(|path| remove(path))?;
-    for folder in tasks(home).chain(["tasks", "runtimes", "hooks", "bin", ""].map(|name| home.join(name))) {
+    for folder in tasks(home).chain(FOLDERS.map(|name| home.join(name))).chain([home.path().to_owned()]) {
         let _ = std::fs::remove_dir(folder);
     }
     Ok(files::entries(home.path()).collect())
 }
 
-/// A name that ends in punctuation is a prefix; any other must match whole.
-fn is_state(path: &Path, name: &str) -> bool {
-    if name.ends_with(['.', '-']) { is_named(path, name) } else { path.ends_with(name) }
+fn is_state(path: &Path) -> bool {
+    STATE
+        .iter()
+        .any(|name| name.strip_suffix('*').map_or_else(|| path.ends_with(name), |prefix| is_named(path, prefix)))
+}
+
+/// Something that shows the home to be a folder with another use, whose `cache` or `projects` would not be ours.
+pub fn stranger(home: &Home) -> Option<PathBuf> {
+    let is_known = |path: &PathBuf| is_state(path) || FOLDERS.iter().chain(&[LOCK]).any(|name| path.ends_with(name));
+    let is_ours =
+        home.ledger().exists() || home.join(ledger::SPARE).exists() || home.path().ends_with(".agent-upgrade-suite");
+    files::entries(home.path()).find(|path| !is_ours && !is_known(path))
 }

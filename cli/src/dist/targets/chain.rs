@@ -121,7 +121,10 @@ impl Chain {
         settings::edit(&deployment(home).join("manifest.json"), |manifest| {
             let upstream = self.upstream.iter().map(|url| ("ANTHROPIC_TARGET_API_URL", url.as_str()));
             // Token mode rewrites earlier turns, which defeats the provider's prompt cache.
-            for (name, value) in QUIET.iter().copied().chain(upstream).chain([("HEADROOM_MODE", "cache")]) {
+            // "Offline" still forwards requests; it stops what Headroom would fetch for itself, such as a model.
+            for (name, value) in
+                QUIET.iter().copied().chain(upstream).chain([("HEADROOM_MODE", "cache"), ("HEADROOM_OFFLINE", "1")])
+            {
                 settings::set(manifest, &format!("/base_env/{name}"), Some(json!(value)))?;
             }
             for argument in manifest["proxy_args"].as_array_mut().context("it has no proxy_args")? {

@@ -80,7 +80,7 @@ impl Registration for Dsh {
 
     fn undo(&self) -> Undo {
         let mut undo = Undo::default();
-        undo.note_path(&self.link());
+
         if self.package().exists() {
             undo.note_holder(&self.package(), "/dependencies", json!({}));
         }
@@ -114,7 +114,9 @@ impl Registration for Dsh {
             settings::remove_items(root, BUNDLES, |bundle| bundle == DSH_PACKAGE);
             settings::set(root, &format!("/dependencies/{DSH_PACKAGE}"), None)
         })?;
-        suite::remove(&self.link())
+        suite::remove(&self.link())?;
+        let _ = std::fs::remove_dir(self.link().with_file_name(""));
+        Ok(())
     }
 
     fn verify(&self, _: &Home) -> Result<()> {

@@ -98,11 +98,13 @@ impl Registration for Pi {
     }
 
     fn deregister(&self, home: &Home) -> Result<()> {
-        // `pi remove` would do only this, and reformat the file.
-        settings::edit(&self.settings(), |root| {
+        // `pi remove` would do only this, and needs Pi to be there.
+        let remove = |root: &mut Value| {
             settings::remove_items(root, "/packages", |package| self.is_ours(package, home));
             Ok(())
-        })
+        };
+        // A kill during `pi install` may have left the file in Pi's style.
+        settings::keeping_style(home, &self.settings(), || settings::edit(&self.settings(), remove))
     }
 
     fn verify(&self, home: &Home) -> Result<()> {
