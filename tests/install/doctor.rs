@@ -1,0 +1,67 @@
+//! Doctor names what is unavailable, and its cure works.
+
+use std::fs;
+
+use aus_rig::{Display, tools};
+use serde_json::{Value, json};
+
+use crate::machine::{DSH_SETTINGS, Machine, PI_SETTINGS, assert_has};
+
+fn check<'a>(report: &'a Value, area: &str, name: &str) -> &'a Value {
+    let found = report["checks"].as_array().unwrap().iter().find(|it| it["area"] == area && it["name"] == name);
+    found.unwrap_or_else(|| panic!("no {area} {name} in {report:#}"))
+}
+
+#[test]
+fn a_visible_browser_is_checked_and_what_was_not_chosen_is_healthy() {
+    let display = Display::start();
+    let mut machine = Machine::new();
+    machine.sandbox = machine.sandbox.with_browser().on(&display);
+    assert_eq!(machine.json("doctor")["unavailable"], json!(["suite"]));
+    machine.ok("install --yes --no-runtimes");
+    assert_eq!(machine.ledger()["setup"]["headless"], false);
+    let report = machine.json("doctor");
+    assert_eq!(report["healthy"], true, "{report:#}");
+    assert_has(check(&report, "browser", "page")["detail"].as_str().unwrap(), "1024 x 700");
+    assert_eq!(check(&report, "loop", "Headroom")["status"], "skipped");
+    assert_eq!(check(&report, "desktop", "capability")["status"], "skipped");
+    machine.wait_none_with("--user-data-dir");
+}
+
+#[test]
+fn a_chrome_that_apparmor_stops_gets_that_cure() {
+    let mut machine = Machine::new();
+    let chrome = machine.script("blocked", "#!/bin/sh\necho 'FATAL: No usable sandbox!' >&2\nexit 1\n");
+    machine.sandbox.set_env("AUS_AGENT_BROWSER_PATH", tools::agent_browser());
+    machine.ok(&format!("install --yes --no-runtimes --chrome {}", chrome.display()));
+    let said = machine.fails("doctor");
+    assert_has(&said, "/etc/apparmor.d/");
+    assert_has(&said, "Unavailable: browser\n");
+}
+
+#[test]
+fn a_desktop_that_cannot_be_reached_fails_alone() {
+    let mut machine = Machine::new();
+    let sidecar = machine.script("broken", "#!/bin/sh\n[ \"$1\" = --version ] && echo 1.1.0\n");
+    machine.sandbox.set_env("AUS_COMPUTER_USE_PATH", sidecar);
+    machine.ok("install --yes --no-runtimes --capability loop,desktop");
+    assert_has(&machine.fails("doctor"), "Unavailable: desktop\n");
+}
+
+#[test]
+fn each_broken_part_is_named_and_its_cure_mends_it() {
+    let machine = Machine::with_all();
+    let (pi, dsh) = (machine.read(PI_SETTINGS), machine.read(DSH_SETTINGS));
+    machine.ok("install --yes --no-runtimes --capability loop --dsh-profile web");
+    machine.write(".agent-upgrade-suite/hooks/pi/policy.json", "{}");
+    machine.write(PI_SETTINGS, &pi);
+    machine.write(DSH_SETTINGS, &dsh);
+    fs::remove_dir_all(machine.suite_home().join("hooks/claude")).unwrap();
+
+    let report = machine.json("doctor");
+    assert_eq!(report["unavailable"], json!(["suite", "claude", "pi", "dsh"]), "{report:#}");
+    let files = check(&report, "suite", "files");
+    assert_has(files["detail"].as_str().unwrap(), "hooks/pi/policy.json");
+    machine.ok(&format!("{} --yes", files["cure"].as_str().unwrap().strip_prefix("aus ").unwrap()));
+    machine.ok("doctor");
+}

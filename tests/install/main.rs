@@ -1,0 +1,12 @@
+//! Install, doctor, upgrade and uninstall, on the real harnesses, npm, pip and curl.
+#![allow(clippy::unwrap_used)]
+
+mod chain;
+mod doctor;
+mod ledger;
+mod lifecycle;
+mod machine;
+mod package;
+mod recovery;
+mod runtimes;
+mod settings;

@@ -1,0 +1,9 @@
+# shellcheck shell=bash disable=SC2154
+# The real npm archives, which the install tests serve from loopback to check the manifest's hashes against.
+archives() {
+  rm -rf "${tools:?}/archives"
+  mkdir "$tools/archives"
+  (cd "$tools/archives" && clean npm pack --loglevel=error "$@" >/dev/null)
+}
+archived=(agent-browser@0.41.2 agent-browser@0.34.0 @qwen-code/open-computer-use@0.2.3)
+once archives "${archived[*]}" archives "${archived[@]}"
