@@ -86,6 +86,8 @@ debian chromium xvfb xauth openbox icewm xdotool wmctrl x11-utils iproute2 curl 
 once node 22.19 node_22
 once main "$(lock main)" main_set
 once dsh "$(lock dsh)" npm_set dsh
+once web "$(lock web)" npm_set web
+[ -z "${AUS_BENCH_BROWSER:-}" ] || once peers "$(lock peers)" npm_set peers
 once headroom 0.42.0 python_set headroom 'headroom-ai[proxy,mcp]==0.42.0'
 once django 5.2 python_set django 'django==5.2.*'
 for extra in "$here"/extra/*.sh; do

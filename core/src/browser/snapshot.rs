@@ -224,6 +224,10 @@ mod tests {
     - StaticText "4242"
   - textbox "Notes" [ref=e4]: one
 - two
+    - generic
+      - StaticText "one"
+      - LineBreak "\n"
+      - StaticText "- two"
 - list
   - listitem [level=1]
     - ListMarker "• "

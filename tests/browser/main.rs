@@ -1,0 +1,135 @@
+//! The browser through `aus serve`, on real Chromium in a real window.
+#![allow(clippy::unwrap_used)]
+
+mod apps;
+mod detector;
+mod handoff;
+mod isolation;
+mod lifecycle;
+mod small;
+mod truth;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use aus_core::browser::lifecycle::Record;
+use aus_core::owner;
+use aus_rig::{Display, Mcp, Reply, Sandbox, Site, eventually, tools};
+use serde_json::{Value, json};
+
+/// A server with a screen and a site of its own. Fields drop in this order.
+struct Browser {
+    mcp: Mcp,
+    sandbox: Sandbox,
+    site: Site,
+    display: Display,
+}
+
+impl Browser {
+    fn start() -> Self {
+        Self::with(Sandbox::new().with_browser())
+    }
+
+    fn with(sandbox: Sandbox) -> Self {
+        let display = Display::start();
+        let sandbox = sandbox.on(&display);
+        Self { mcp: Mcp::start(&sandbox), sandbox, site: Site::start(), display }
+    }
+
+    fn call(&mut self, commands: Value) -> Reply {
+        self.mcp.call("agent_browser", arguments(commands))
+    }
+
+    #[track_caller]
+    fn ok(&mut self, commands: Value) -> String {
+        self.call(commands).ok()
+    }
+
+    #[track_caller]
+    fn error(&mut self, commands: Value) -> String {
+        self.call(commands).error()
+    }
+
+    fn privileged(&mut self, commands: Value) -> Reply {
+        self.mcp.call("agent_browser_privileged", arguments(commands))
+    }
+
+    fn auth(&mut self, action: &str) -> Reply {
+        self.mcp.call("agent_browser_auth", json!({"action": action}))
+    }
+
+    /// Serves `html` at `path`, opens it, and returns the reply with a snapshot.
+    #[track_caller]
+    fn show(&mut self, path: &str, html: &str) -> String {
+        let url = self.site.page(path, html).url(path);
+        self.ok(json!([["open", url], ["snapshot"]]))
+    }
+
+    fn record(&self) -> Record {
+        record(&self.sandbox).unwrap()
+    }
+
+    fn task_folder(&self) -> PathBuf {
+        self.record().plan.task.folder(&self.sandbox.suite_home())
+    }
+}
+
+fn arguments(commands: Value) -> Value {
+    Value::from_iter([("commands", commands)])
+}
+
+fn record(sandbox: &Sandbox) -> Option<Record> {
+    let home = sandbox.suite_home();
+    owner::records(&home).find_map(|record| Record::running(&home, &record.owner))
+}
+
+/// Waits until nothing of the browser is left: no Chrome process of any type, no daemon and no launcher.
+#[track_caller]
+fn wait_browser_gone(sandbox: &Sandbox) {
+    let is_browsers = |line: &str| ["chrom", "agent-browser", "aus-launcher"].iter().any(|name| line.contains(name));
+    eventually("the browser has gone", || !sandbox.processes().iter().any(|(_, line)| is_browsers(line)));
+}
+
+/// Runs a scenario with the pinned agent-browser and with the oldest that is supported.
+fn on_both_versions(scenario: impl Fn(&mut Browser)) {
+    for runtime in [tools::agent_browser(), tools::agent_browser_min()] {
+        eprintln!("with {}", runtime.display());
+        scenario(&mut Browser::with(Sandbox::new().with_browser().env("AUS_AGENT_BROWSER_PATH", runtime)));
+    }
+}
+
+/// The ref on the first line of a snapshot that holds `element`.
+#[track_caller]
+fn reference(snapshot: &str, element: &str) -> String {
+    let line = snapshot.lines().find(|line| line.contains(element) && line.contains("[ref="));
+    let line = line.unwrap_or_else(|| panic!("no {element} in\n{snapshot}"));
+    line.split("[ref=").nth(1).unwrap().split(']').next().unwrap().to_owned()
+}
+
+#[track_caller]
+fn has(text: &str, expected: &[&str]) {
+    for part in expected {
+        assert!(text.contains(part), "{part:?} is not in\n{text}");
+    }
+}
+
+#[track_caller]
+fn lacks(text: &str, unexpected: &str) {
+    assert!(!text.contains(unexpected), "{unexpected:?} is in\n{text}");
+}
+
+/// A process of the test's own that ends with it.
+struct Running(std::process::Child);
+
+impl Running {
+    fn start(command: &mut Command) -> Self {
+        Self(command.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null()).spawn().unwrap())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
