@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use aus_core::browser::wire::{Ending, Intent, Numbered, Request};
 use aus_focus::Guard;
 use serde_json::{Value, json};
@@ -33,6 +33,7 @@ async fn serve(browser: &'static Browser, stream: UnixStream) {
         holds |= matches!(request, Request::Hold);
         if holds {
             browser.last_used.set(Instant::now());
+            browser.in_call.set(!matches!(request, Request::Rest));
         }
         next = tokio::select! {
             biased;
@@ -78,6 +79,7 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
             };
             json!(sight::describe(browser, &target.unwrap_or_default(), None).await.map(|(page, _)| page))
         }
+        Request::Rest => Value::Null,
         Request::Abort => json!(abort(browser).await?),
         Request::Select(target) => json!(tabs::select(browser, target).await?),
         Request::Tidy => json!(tabs::tidy(browser).await?),
@@ -94,8 +96,8 @@ async fn hold(browser: &Browser) -> Result<()> {
     browser.held.set(true);
     let _ = std::fs::remove_file(&browser.paths.ending);
     arm(browser, Intent::default());
-    let ready = browser.ready.subscribe().wait_for(Option::is_some).await?.clone();
-    ready.unwrap_or(Ok(())).map_err(|why| anyhow!(why))
+    browser.ready.subscribe().wait_for(|ready| matches!(ready, Some(Ok(())))).await?;
+    Ok(())
 }
 
 fn arm(browser: &Browser, intent: Intent) {

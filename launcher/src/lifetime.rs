@@ -36,10 +36,14 @@ pub async fn run(browser: &'static Browser, children: Children, [mut term, mut i
         ending = watch(browser) => ending,
     };
     tracing::debug!("ending: {ending:?}");
-    let _ = std::fs::remove_file(&browser.paths.control);
+
+    if let Some(Err(why)) = &*browser.ready.borrow() {
+        let _ = files::write_json(&browser.paths.failure, why);
+    }
     if browser.held.get() && browser.paths.record.exists() {
         let _ = files::write_json(&browser.paths.ending, &ending);
     }
+    let _ = std::fs::remove_file(&browser.paths.control);
     browser.cdp.send(None, "Browser.close", &json!({}));
     let chrome = browser.record.chrome;
     let _ = spawn_blocking(move || chrome.wait_exit(&Budget::of(CLOSING))).await;
@@ -67,10 +71,12 @@ async fn watch(browser: &'static Browser) -> Ending {
         if Record::read(home, owner).is_none() {
             let _ = files::write_json(&browser.paths.record, &browser.record);
         }
+        // A call that has run past its deadline has a frozen server.
+        let allowed = plan.policy.idle_seconds + if browser.in_call.get() { plan.policy.call_seconds } else { 0 };
         match lease::read(home, owner).filter(|lease| lease.is_waiting() && lease.chrome == *chrome) {
             Some(lease) if lease.has_expired() => return Ending::LeaseExpired,
             Some(_) => browser.last_used.set(std::time::Instant::now()),
-            None if browser.last_used.get().elapsed().as_secs() < plan.policy.idle_seconds => {}
+            None if browser.last_used.get().elapsed().as_secs() < allowed => {}
             // For a client that sends no events, idleness is the end of a turn, and that may begin a handoff.
             None if owner.harness == Harness::Mcp
                 && spawn_blocking(|| handoff::turn_end(home, owner))

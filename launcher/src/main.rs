@@ -49,6 +49,7 @@ struct Browser {
     ending: watch::Sender<Option<Ending>>,
     held: Cell<bool>,
     last_used: Cell<Instant>,
+    in_call: Cell<bool>,
     guard: Cell<Option<aus_focus::Guard>>,
 }
 
@@ -112,6 +113,7 @@ fn start(plan: Plan) -> Result<(&'static Browser, Children)> {
         ending: watch::Sender::new(None),
         held: Cell::new(false),
         last_used: Cell::new(Instant::now()),
+        in_call: Cell::new(false),
         guard: Cell::new(None),
     }));
     spawn_local(relay::from_chrome(browser, from_chrome, stderr));

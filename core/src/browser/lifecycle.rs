@@ -38,6 +38,8 @@ pub struct Record {
 pub struct Paths {
     pub record: PathBuf,
     pub ending: PathBuf,
+    /// Why the last browser did not come up.
+    pub failure: PathBuf,
     /// The plan of a turn that used the browser, left for the next prompt to start it early.
     pub used: PathBuf,
     /// agent-browser's name for the session.
@@ -53,6 +55,7 @@ impl Paths {
         Self {
             record: folder.join("browser.json"),
             ending: folder.join("ending.json"),
+            failure: folder.join("failure.json"),
             used: folder.join("used.json"),
             control: sockets.join("launcher.sock"),
             daemon: sockets.join(format!("{session}.sock")),

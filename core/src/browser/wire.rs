@@ -45,6 +45,7 @@ pub struct Numbered<T>(pub u64, pub T);
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     /// Waits until Chrome and the daemon are up, and ties their life to this connection: `()`.
+    /// If they do not come up the launcher ends, and leaves the reason in a file.
     Hold,
     /// An action follows; watch what it causes, and vet the element it reaches: `()`.
     Arm(Intent),
@@ -62,6 +63,8 @@ pub enum Request {
     Select(String),
     /// Closes each tab that neither is driven nor was opened by a page, and verifies the viewport: `()`.
     Tidy,
+    /// The tool call has ended, and the idle time begins: `()`.
+    Rest,
     /// The page is now the person's: `()`.
     Handoff,
     /// The recent requests, a line each: `Vec<String>`.

@@ -13,7 +13,7 @@ use crate::browser::mask::Secrets;
 use crate::browser::reply::cut;
 use crate::browser::wire::{Ending, Page, Request};
 use crate::budget::{Budget, Stopped};
-use crate::{channel, events, platform};
+use crate::{channel, events, files, platform};
 
 /// How long a browser may take over a question that needs no work, before it is taken for frozen.
 const PROMPTLY: Duration = Duration::from_secs(8);
@@ -66,19 +66,21 @@ impl Run<'_> {
     fn launch(&mut self) -> Result<()> {
         let plan = lifecycle::plan(self.call)?;
         let record = lifecycle::ensure(&plan, &self.budget)?;
+        let paths = Paths::of(&plan.home, &plan.owner);
         let connect = || -> Result<_> {
             let mut launcher = Launcher::connect(&record)?;
             launcher
                 .ask::<()>(Request::Hold, &self.budget.at_most(Duration::from_secs(plan.policy.step_seconds * 2)))?;
-            Ok((launcher, Daemon::connect(&Paths::of(&plan.home, &plan.owner).daemon)?))
+            Ok((launcher, Daemon::connect(&paths.daemon)?))
         };
         let (launcher, daemon) = connect().map_err(|error| {
             let _ = lifecycle::close(&plan.home, &plan.owner);
-            if error.is::<channel::Error>() {
-                anyhow!("The browser did not start: {error}. Try again, or run `aus doctor`.")
-            } else {
-                error
-            }
+            let failure = files::read_json::<String>(&paths.failure);
+            let _ = std::fs::remove_file(&paths.failure);
+            anyhow!(
+                failure
+                    .unwrap_or_else(|| format!("The browser did not start: {error}. Try again, or run `aus doctor`."))
+            )
         })?;
         if plan.profiles.first() != Some(&record.profile) {
             let whose = if plan.policy.project_profile { "project" } else { "task" };

@@ -26,8 +26,9 @@ pub fn auth(session: &mut Session, call: &Call, arguments: &Value) -> Result<Rep
             "wait" => handoff::extend(call.home, call.owner, &call.policy.handoff).map(|line| run.draft.line(line)),
             _ => run.cancel(),
         };
-        done.map_err(|error| run.recover(error))?;
-        Ok(run.draft.finish(&run.session.secrets, false))
+        let done = done.map_err(|error| run.recover(error));
+        let reply = run.finish(false);
+        done.map(|()| reply)
     })
 }
 
@@ -63,9 +64,7 @@ impl Run<'_> {
         }
         self.draft.line("The page is yours again, and a login lasts for this task. Refs from before may be stale.");
         self.session.page = Page { target: self.session.page.target.clone(), ..Page::default() };
-        self.catch_up()?;
-        self.note_login();
-        Ok(())
+        self.catch_up()
     }
 
     fn cancel(&mut self) -> Result<()> {

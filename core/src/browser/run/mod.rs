@@ -97,8 +97,7 @@ pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
             break;
         }
     }
-    run.note_login();
-    run.draft.finish(&run.session.secrets, failed)
+    run.finish(failed)
 }
 
 fn which_ran(failed_at: usize, total: usize) -> String {
@@ -115,6 +114,13 @@ impl<'a> Run<'a> {
     fn new(session: &'a mut Session, call: &'a Call<'a>) -> Self {
         let budget = call.cancel.budget(Duration::from_secs(call.policy.browser.call_seconds));
         Self { session, call, draft: Draft::new(call.policy.reply_bytes), budget, seen: false }
+    }
+
+    fn finish(mut self, failed: bool) -> Reply {
+        self.note_login();
+        self.budget = Budget::seconds(1);
+        let _ = self.ask::<()>(Request::Rest);
+        self.draft.finish(&self.session.secrets, failed)
     }
 
     fn step(&mut self, mut command: Command, class: Class) -> Result<()> {
