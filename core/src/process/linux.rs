@@ -3,11 +3,19 @@
 use std::os::fd::{FromRawFd, OwnedFd, RawFd};
 
 pub fn start_time(pid: u32) -> Option<u64> {
+    field_after_state(pid, 18)
+}
+
+pub fn parent(pid: u32) -> Option<u32> {
+    field_after_state(pid, 0)?.try_into().ok()
+}
+
+fn field_after_state(pid: u32, index: usize) -> Option<u64> {
     let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
     // The name in brackets may hold any byte, so fields are counted from its end.
     let mut fields = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..]).ok()?.split_ascii_whitespace();
     fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
-    fields.nth(18)?.parse().ok()
+    fields.nth(index)?.parse().ok()
 }
 
 pub fn arguments(pid: u32) -> Option<Vec<u8>> {

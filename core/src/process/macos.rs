@@ -5,6 +5,18 @@ use std::os::fd::{AsFd, OwnedFd};
 
 use nix::sys::event::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
 
+/// The short form, because the full one is refused for root's `login`, which stands between a terminal and its shell.
+pub fn parent(pid: u32) -> Option<u32> {
+    let size = i32::try_from(size_of::<libc::proc_bsdshortinfo>()).ok()?;
+    // SAFETY: the structure is plain data, and the kernel writes at most `size` bytes into it.
+    unsafe {
+        let mut info: libc::proc_bsdshortinfo = std::mem::zeroed();
+        let buffer = (&raw mut info).cast();
+        let written = libc::proc_pidinfo(pid.try_into().ok()?, libc::PROC_PIDT_SHORTBSDINFO, 0, buffer, size);
+        (written == size).then_some(info.pbsi_ppid)
+    }
+}
+
 pub fn start_time(pid: u32) -> Option<u64> {
     let size = i32::try_from(size_of::<libc::proc_bsdinfo>()).ok()?;
     // SAFETY: the structure is plain data, and the kernel writes at most `size` bytes into it.

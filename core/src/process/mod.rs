@@ -34,6 +34,11 @@ impl Process {
         Self::of(std::os::unix::process::parent_id()).context("the parent process has gone")
     }
 
+    /// The PIDs of its parent, that one's parent, and so on up to the system's first process.
+    pub fn ancestors(self) -> impl Iterator<Item = u32> {
+        std::iter::successors(os::parent(self.pid), |&pid| os::parent(pid)).take_while(|&pid| pid > 0)
+    }
+
     pub fn is_alive(self) -> bool {
         Self::of(self.pid) == Some(self)
     }
