@@ -16,7 +16,7 @@ pub use sandbox::{Sandbox, binary};
 pub use site::Site;
 
 /// How long anything may take. Only a failing test waits this long, so it allows for a very busy machine.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_mins(2);
 
 /// Waits for a state that has no event.
 #[track_caller]

@@ -1,0 +1,142 @@
+//! What an owner holds for a turn, and the three ways a turn ends: an event, idling, or the server's exit.
+
+use std::os::fd::AsFd;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::sidecar::{self, Sidecar};
+use crate::budget::{Budget, Cancel, Stopped};
+use crate::files::{self, Lock};
+use crate::home::Home;
+use crate::owner::Owner;
+use crate::process::Process;
+
+/// A connection to this socket of the owner's ends the turn, and is closed when that is done.
+const SOCKET: &str = "desktop.sock";
+const RECORD: &str = "desktop.json";
+/// How long a shim waits for the turn to end. A hook at the end of a session has little more.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Default)]
+pub struct Held {
+    pub sidecar: Option<Sidecar>,
+    control: Option<Lock>,
+    /// When idling ends the turn; `None` between turns.
+    pub until: Option<Instant>,
+}
+
+impl Held {
+    /// Fails if another owner controls the desktop.
+    pub fn may_control(&self, home: &Home) -> Result<()> {
+        if self.control.is_some() { Ok(()) } else { lock(home).map(drop) }
+    }
+
+    pub fn take_control(&mut self, home: &Home, owner: &Owner) -> Result<()> {
+        if self.control.is_none() {
+            let lock = lock(home)?;
+            files::write_json(&controller(home), owner)?;
+            self.control = Some(lock);
+        }
+        Ok(())
+    }
+
+    fn end_turn(&mut self) {
+        if let (Some(_), Some(sidecar)) = (self.until.take(), &mut self.sidecar) {
+            // A sidecar that cannot be told is found out by the next call.
+            let _ = sidecar.notify("notifications/turn-ended", &Budget::of(PATIENCE));
+        }
+        self.control = None;
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.end_turn();
+    }
+}
+
+fn controller(home: &Home) -> PathBuf {
+    home.join("desktop/controller.json")
+}
+
+fn lock(home: &Home) -> Result<Lock> {
+    let Some(lock) = Lock::try_take(&home.join("desktop/lock"))? else {
+        let who = files::read_json::<Owner>(&controller(home)).map_or("another agent".into(), |it| it.to_string());
+        bail!("The desktop is controlled by {who} until its turn ends. Nothing ran. You can still look.");
+    };
+    Ok(lock)
+}
+
+/// Shares what is held with a thread that waits for the end of each turn.
+#[derive(Debug)]
+pub struct Keeper {
+    held: Arc<Mutex<Held>>,
+    stop: Cancel,
+    socket: PathBuf,
+}
+
+impl Keeper {
+    pub fn start(home: &Home, owner: &Owner, idle: Duration) -> Result<Self> {
+        let socket = owner.private_sockets(home)?.join(SOCKET);
+        files::if_present(fs_err::remove_file(&socket))?;
+        let listener = UnixListener::bind(&socket)?;
+        listener.set_nonblocking(true)?;
+        let keeper = Self { held: Arc::default(), stop: Cancel::new()?, socket };
+        let (held, stop) = (Arc::downgrade(&keeper.held), keeper.stop.clone());
+        std::thread::Builder::new().spawn(move || keep(&listener, &held, &stop, idle.max(Duration::from_secs(1))))?;
+        Ok(keeper)
+    }
+
+    pub fn held(&self) -> MutexGuard<'_, Held> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        self.stop.cancel();
+        let _ = fs_err::remove_file(&self.socket);
+        *self.held() = Held::default();
+    }
+}
+
+fn keep(listener: &UnixListener, held: &Weak<Mutex<Held>>, stop: &Cancel, idle: Duration) {
+    let mut wait = idle;
+    while stop.budget(wait).readable(listener.as_fd()) != Err(Stopped::Cancelled) {
+        let (event, Some(held)) = (listener.accept(), held.upgrade()) else { return };
+        let mut held = held.lock().unwrap_or_else(PoisonError::into_inner);
+        if event.is_ok() || held.until.is_some_and(|until| until <= Instant::now()) {
+            held.end_turn();
+        }
+        // Between turns it wakes once per idle period, which is soon enough for any turn that begins meanwhile.
+        wait = held.until.map_or(idle, |until| until.saturating_duration_since(Instant::now()));
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    server: Process,
+    sidecar: Process,
+}
+
+/// Notes the sidecar, so that one which hangs while its server is killed can still be ended.
+pub fn record(home: &Home, owner: &Owner, sidecar: Process) -> Result<()> {
+    files::write_json(&owner.folder(home).join(RECORD), &Record { server: Process::current()?, sidecar })
+}
+
+/// Tells the owner's sidecar that the turn has ended, and gives up the desktop. Any process may call it.
+pub fn end(home: &Home, owner: &Owner) {
+    if let Ok(server) = UnixStream::connect(owner.sockets(home).join(SOCKET)) {
+        let _ = Budget::of(PATIENCE).readable(server.as_fd());
+    } else if let Some(Record { server, sidecar }) = files::read_json(&owner.folder(home).join(RECORD))
+        && !server.is_alive()
+        && sidecar.is_alive()
+    {
+        sidecar::kill_group(sidecar.pid);
+    }
+}

@@ -1,0 +1,114 @@
+//! Open Computer Use itself, through `aus serve`.
+
+use aus_rig::{Mcp, Site, eventually};
+use serde_json::json;
+
+use crate::session::{Session, index, middle};
+use crate::{act, look, read};
+
+#[test]
+fn an_app_is_read_typed_into_and_clicked_and_nothing_of_it_is_kept() {
+    let mut session = Session::start();
+    session.open("notes", 400);
+    let mut mcp = Mcp::start(&session.sandbox);
+    assert!(look(&mut mcp, "help", &json!({})).ok().contains("agent_desktop_act: type_text(app, text)"));
+
+    let state = read(&mut mcp, "notes");
+    assert!(state.text.contains("Tree sentinel 7f3a"), "{state:?}");
+    assert!(image::load_from_memory(&state.images[0].1).unwrap().width() >= 400);
+    let (entry, save) = (index(&state.text, "Note "), index(&state.text, "Save"));
+    act(&mut mcp, "set_value", &json!({"app": "notes", "element_index": entry, "value": " 语 $(x) "})).ok();
+    act(&mut mcp, "type_text", &json!({"app": "Notes", "text": "typed sentinel"})).ok();
+    act(&mut mcp, "press_key", &json!({"app": "notes", "key": "x"})).ok();
+    act(&mut mcp, "click", &json!({"app": "notes", "element_index": save.parse::<u32>().unwrap()})).ok();
+    session.wait_for("notes", "saved  语 $(x) typed sentinelx");
+
+    assert_eq!(session.sandbox.files_containing("sentinel"), [session.sandbox.root().join("notes")]);
+    assert!(session.sandbox.files_containing("IHDR").is_empty());
+    let log = aus_core::audit::recent(&session.sandbox.suite_home(), 100);
+    assert_eq!(log.iter().filter(|line| line.decision == aus_core::audit::Decision::Approved).count(), 4);
+    mcp.close_stdin();
+    session.sandbox.wait_none_with("open-computer-use");
+}
+
+#[test]
+fn a_point_of_a_shrunken_screenshot_lands_where_it_was_seen() {
+    let mut session = Session::start();
+    session.open("wide", 2600);
+    let mut mcp = Mcp::start(&session.sandbox);
+    let state = read(&mut mcp, "wide");
+    assert_eq!(image::load_from_memory(&state.images[0].1).unwrap().width(), 2000);
+    let (x, y) = middle(&state.text, "Far");
+    assert!((1900..2000).contains(&x), "{}", state.text);
+    act(&mut mcp, "click", &json!({"app": "wide", "x": x, "y": y})).ok();
+    session.wait_for("wide", "far");
+}
+
+#[test]
+fn input_never_lands_in_a_terminal_whether_named_focused_or_on_top() {
+    let mut session = Session::start();
+    session.open("notes", 400);
+    session.open("xfce4-terminal", 400);
+    let mut mcp = Mcp::start(&session.sandbox);
+    for title in ["notes window", "xfce4-terminal window"] {
+        session.display.wmctrl(&["-r", title, "-e", "0,100,100,-1,-1"]);
+    }
+    eventually("both have moved", || {
+        let windows = session.display.wmctrl(&["-lG"]);
+        let places: Vec<Vec<_>> = windows.lines().map(|it| it.split_whitespace().skip(2).take(2).collect()).collect();
+        places[0] == places[1]
+    });
+
+    // The name is only a piece of the terminal's, which the sidecar matches.
+    assert!(read(&mut mcp, "xfce").ok().contains("Save"));
+    assert!(act(&mut mcp, "press_key", &json!({"app": "xfce", "key": "y"})).error().contains("is a terminal"));
+
+    let tree = read(&mut mcp, "notes").ok();
+    let (x, y) = middle(&tree, "Save");
+    assert!(act(&mut mcp, "press_key", &json!({"app": "notes", "key": "y"})).error().contains("has the keyboard"));
+    assert!(act(&mut mcp, "click", &json!({"app": "notes", "x": x, "y": y})).error().contains("on top"));
+    act(&mut mcp, "click", &json!({"app": "notes", "element_index": index(&tree, "Save")})).ok();
+    session.wait_for("notes", "saved ");
+    assert_eq!(session.notes("xfce4-terminal"), ["active True"]);
+}
+
+/// Each fault is first shown on the sidecar alone, so that a refusal cannot outlive its reason.
+#[test]
+fn input_that_this_build_would_garble_is_refused() {
+    let mut session = Session::start();
+    session.open("notes", 400);
+    let mut alone = Mcp::spawn(session.sandbox.command(session.sandbox.bin().join("computer-use")).arg("mcp"));
+    let mut mcp = Mcp::start(&session.sandbox);
+    alone.call("get_app_state", json!({"app": "notes"})).ok();
+    read(&mut mcp, "notes").ok();
+    for (tool, name, value, garbled) in [
+        ("press_key", "key", "Return", "Value: 4 "),
+        ("type_text", "text", " a", "Value: 4a "),
+        ("type_text", "text", "ébc", "Value: 4aéb "),
+    ] {
+        let arguments = json!({"app": "notes", name: value});
+        assert!(act(&mut mcp, tool, &arguments).error().contains("nothing ran"));
+        alone.call(tool, arguments).ok();
+        eventually(garbled, || read(&mut mcp, "notes").text.contains(garbled));
+    }
+}
+
+#[test]
+fn a_screenshot_never_shows_the_suites_chrome() {
+    let (mut session, site) = (Session::start(), Site::start());
+    session.sandbox.set_env("AUS_CHROME_PATH", aus_rig::tools::chromium());
+    session.sandbox.set_env("AUS_AGENT_BROWSER_PATH", aus_rig::tools::agent_browser());
+    session.open("notes", 2600);
+    site.page("/", "<title>Bank</title>");
+    let (mut browsing, mut looking) = (Mcp::start(&session.sandbox), Mcp::start(&session.sandbox));
+    browsing.call("agent_browser", json!({"commands": [["open", site.url("/")]]})).ok();
+    eventually("Chrome has its title", || session.display.wmctrl(&["-l"]).contains("Bank"));
+    session.display.wmctrl(&["-r", "notes window", "-e", "0,0,300,-1,-1"]);
+    session.display.wmctrl(&["-a", "Bank"]);
+    eventually("the screenshot is withheld", || {
+        let state = read(&mut looking, "notes");
+        state.images.is_empty() && state.text.contains("browser covers this window")
+    });
+    session.display.wmctrl(&["-a", "notes window"]);
+    eventually("the screenshot is back", || read(&mut looking, "notes").images.len() == 1);
+}

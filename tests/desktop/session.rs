@@ -1,0 +1,88 @@
+//! A private desktop session: X, a session bus, the accessibility bus, and GTK apps.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use aus_rig::{Display, Mcp, Sandbox, WindowManager, eventually, tools};
+use serde_json::json;
+
+use crate::{fixtures, lines, look};
+
+pub struct Session {
+    pub sandbox: Sandbox,
+    pub display: Display,
+    children: Vec<Child>,
+}
+
+impl Session {
+    pub fn start() -> Self {
+        let display = Display::with(WindowManager::Openbox, (2800, 900));
+        let mut sandbox = Sandbox::new().on(&display);
+        let runtime = sandbox.root().join("run");
+        aus_core::files::private_dir(&runtime).unwrap();
+        sandbox.set_env("XDG_RUNTIME_DIR", &runtime);
+
+        let mut bus = sandbox.command(tools::system("dbus-daemon"));
+        bus.args(["--session", "--print-address", &format!("--address=unix:path={}/bus", runtime.display())]);
+        let mut bus = bus.env("PATH", "/usr/bin").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let address = BufReader::new(bus.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        sandbox.set_env("DBUS_SESSION_BUS_ADDRESS", address);
+
+        // The sidecar looks through the user's processes for a session, so where Linux allows it, it sees none.
+        let wrapper = format!(
+            "#!/bin/sh\nexport PYTHONPATH='{}' PYTHONDONTWRITEBYTECODE=1\n\
+             apart='unshare --pid --fork --mount-proc'\n$apart true || apart=\nexec $apart '{}' \"$@\"\n",
+            fixtures().display(),
+            tools::computer_use().display()
+        );
+        let sidecar = sandbox.script("computer-use", &wrapper);
+        Self { sandbox: sandbox.env("AUS_COMPUTER_USE_PATH", sidecar), display, children: vec![bus] }
+    }
+
+    /// Opens an app, and waits until it has the keyboard and the sidecar can see it.
+    pub fn open(&mut self, name: &str, width: u32) {
+        let mut app = self.sandbox.command(tools::system("python3"));
+        app.arg(fixtures().join("app.py")).arg(name).arg(self.sandbox.root().join(name)).arg(width.to_string());
+        self.children.push(app.stderr(Stdio::null()).spawn().unwrap());
+        self.wait_for(name, "active True");
+        let mut mcp = Mcp::start(&self.sandbox);
+        eventually("the app is listed", || look(&mut mcp, "list_apps", &json!({})).text.contains(name));
+    }
+
+    /// What the app itself says was done to it.
+    pub fn notes(&self, app: &str) -> Vec<String> {
+        lines(&self.sandbox.root().join(app))
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, app: &str, note: &str) {
+        eventually(&format!("{app} notes {note:?}"), || self.notes(app).iter().any(|line| line == note));
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        for child in &mut self.children {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}
+
+/// The line of a tree that shows `label`.
+#[track_caller]
+pub fn line<'a>(tree: &'a str, label: &str) -> &'a str {
+    tree.lines().find(|line| line.starts_with('\t') && line.contains(label)).expect(tree).trim()
+}
+
+#[track_caller]
+pub fn index<'a>(tree: &'a str, label: &str) -> &'a str {
+    line(tree, label).split(' ').next().unwrap()
+}
+
+/// The middle of an element, by the frame that the model was shown.
+pub fn middle(tree: &str, label: &str) -> (u32, u32) {
+    let frame = line(tree, label).split_once("Frame: ").unwrap().1;
+    let numbers: Vec<u32> = frame.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect();
+    (numbers[0] + numbers[2] / 2, numbers[1] + numbers[3] / 2)
+}
