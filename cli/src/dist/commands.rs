@@ -119,7 +119,12 @@ impl Command {
                 found.healthy
             }
             Self::Install(install) => {
-                let plan = plan::create_install_plan(&system, &install.choices(&system))?;
+                let mut choices = install.choices(&system);
+                if install.consent.can_ask() && install.parts.harness.is_empty() && install.parts.capability.is_empty()
+                {
+                    choices = crate::faces::wizard::choose(&system, choices)?;
+                }
+                let plan = plan::create_install_plan(&system, &choices)?;
                 install.consent.carry_out(&system, &plan)?
             }
             Self::Upgrade(consent) => consent.carry_out(&system, &plan::create_upgrade_plan(&system)?)?,

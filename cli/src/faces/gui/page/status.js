@@ -1,0 +1,93 @@
+// Live browsers, waiting logins, recent actions and savings over time.
+
+import { TITLES, ask, byId, make, row } from "./common.js";
+
+/**
+ * @typedef {{harness: string, pid: number, browser: {chrome_pid: number, login_expires: number?}?}} Owner
+ * @typedef {{time: number, harness: string, verb: string, origin: string?, milliseconds: number,
+ *   outcome: "done" | "failed" | "denied"}} Action
+ * @typedef {{time: number, owners: Owner[], actions: Action[], policy_mistakes: string[]}} Live
+ * @typedef {{saved: number, total: {compressed: number}, days: Record<string, number>}} Savings
+ */
+
+const DAYS = 30;
+const ACTIONS = 8;
+const TONES = { done: "ok", failed: "failed", denied: "warning" };
+
+/** @param {number} count */
+function bytes(count) {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, Math.abs(count))) / 3));
+  return `${Number((count / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB"][power]}`;
+}
+
+/**
+ * @param {Owner} owner
+ * @param {number} now
+ */
+function ownerRow({ harness, pid, browser }, now) {
+  const title = `${TITLES[harness]} (PID ${pid})`;
+  if (!browser) return row("skipped", title, ["No browser is open"]);
+  const chrome = `Chrome is running (PID ${browser.chrome_pid})`;
+  if (!browser.login_expires) return row("ok", title, [chrome]);
+  const minutes = Math.ceil((browser.login_expires - now) / 60);
+  return row("warning", title, [`Waiting for you to log in, for ${minutes} min more. \`aus auth open\` shows it.`, chrome]);
+}
+
+/** @param {Action} action */
+function actionRow({ time, harness, verb, origin, milliseconds, outcome }) {
+  const facts = [new Date(time * 1000).toLocaleTimeString(), TITLES[harness], outcome, `${milliseconds} ms`];
+  return row(TONES[outcome], origin ? `${verb} · ${origin}` : verb, [facts.join(" · ")]);
+}
+
+/**
+ * @param {Savings["days"]} days
+ * @param {number} now
+ */
+function drawChart(days, now) {
+  const dates = Array.from({ length: DAYS }, (_, at) => new Date((now - (DAYS - 1 - at) * 86_400) * 1000));
+  const bars = dates.map((date) => ({
+    day: date.toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" }),
+    saved: days[date.toISOString().slice(0, 10)] ?? 0,
+  }));
+  const most = Math.max(0, ...bars.map(({ saved }) => saved));
+  byId("chart").replaceChildren(
+    ...bars.map(({ day, saved }) => {
+      const label = `${day}: ${bytes(saved)}`;
+      const bar = make("li", { title: label, ariaLabel: label });
+      if (saved !== 0) bar.className = saved > 0 ? "ok" : "warning";
+      if (saved > 0) bar.style.height = `${(100 * saved) / most}%`;
+      return bar;
+    }),
+  );
+  const middle = most > 0 ? `best day ${bytes(most)}` : `nothing in the last ${DAYS} days`;
+  byId("axis").replaceChildren(...[bars[0]?.day ?? "", middle, "today"].map((text) => make("span", {}, text)));
+}
+
+/** What is on the page, so that an unchanged status does not disturb a selection or a tooltip. */
+let drawn = "";
+
+export async function refresh() {
+  /** @type {{live: Live, savings: Savings}} */
+  const { live, savings } = await ask("status");
+  const state = JSON.stringify([{ ...live, time: Math.floor(live.time / 60) }, savings]);
+  if (state === drawn) return;
+  drawn = state;
+
+  const browsers = live.owners.flatMap(({ browser }) => browser ?? []);
+  const logins = browsers.filter((browser) => browser.login_expires).length;
+  /** @type {(label: string, value: string | number, tone?: string) => HTMLElement} */
+  const figure = (label, value, tone = "") =>
+    make("div", { className: `card ${tone}` }, make("dt", { className: "quiet" }, label), make("dd", {}, `${value}`));
+  byId("figures").replaceChildren(
+    figure("Live browsers", browsers.length),
+    figure("Waiting logins", logins, logins > 0 ? "warning" : ""),
+    figure("Results compressed", savings.total.compressed.toLocaleString()),
+    figure("Saved in all", bytes(savings.saved), savings.saved > 0 ? "ok" : ""),
+  );
+  drawChart(savings.days, live.time);
+  byId("owners").replaceChildren(
+    ...live.policy_mistakes.map((mistake) => row("failed", "A mistake in your policy", [mistake])),
+    ...live.owners.map((owner) => ownerRow(owner, live.time)),
+  );
+  byId("actions").replaceChildren(...live.actions.slice(-ACTIONS).toReversed().map(actionRow));
+}
