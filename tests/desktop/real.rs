@@ -17,11 +17,11 @@ fn an_app_is_read_typed_into_and_clicked_and_nothing_of_it_is_kept() {
     assert!(state.text.contains("Tree sentinel 7f3a"), "{state:?}");
     assert!(image::load_from_memory(&state.images[0].1).unwrap().width() >= 400);
     let (entry, save) = (index(&state.text, "Note "), index(&state.text, "Save"));
-    act(&mut mcp, "set_value", &json!({"app": "notes", "element_index": entry, "value": " 语 $(x) "})).ok();
+    act(&mut mcp, "set_value", &json!({"app": "notes", "element_index": entry, "value": "语 $(x):"})).ok();
     act(&mut mcp, "type_text", &json!({"app": "Notes", "text": "typed sentinel"})).ok();
     act(&mut mcp, "press_key", &json!({"app": "notes", "key": "x"})).ok();
     act(&mut mcp, "click", &json!({"app": "notes", "element_index": save.parse::<u32>().unwrap()})).ok();
-    session.wait_for("notes", "saved  语 $(x) typed sentinelx");
+    session.wait_for("notes", "saved 语 $(x):typed sentinelx");
 
     assert_eq!(session.sandbox.files_containing("sentinel"), [session.sandbox.root().join("notes")]);
     assert!(session.sandbox.files_containing("IHDR").is_empty());
@@ -77,16 +77,18 @@ fn input_never_lands_in_a_terminal_whether_named_focused_or_on_top() {
 fn input_that_this_build_would_garble_is_refused() {
     let mut session = Session::start();
     session.open("notes", 400);
-    let mut alone = Mcp::spawn(session.sandbox.command(session.sandbox.bin().join("computer-use")).arg("mcp"));
+    let mut sidecar = session.sandbox.command(session.sandbox.bin().join("computer-use"));
+    let mut alone = Mcp::spawn(sidecar.arg("mcp").env("PATH", "/usr/bin"));
     let mut mcp = Mcp::start(&session.sandbox);
     alone.call("get_app_state", json!({"app": "notes"})).ok();
     read(&mut mcp, "notes").ok();
-    for (tool, name, value, garbled) in [
-        ("press_key", "key", "Return", "Value: 4 "),
-        ("type_text", "text", " a", "Value: 4a "),
-        ("type_text", "text", "ébc", "Value: 4aéb "),
+    for (tool, mut arguments, garbled) in [
+        ("press_key", json!({"key": "Return"}), "Value: 4 "),
+        ("type_text", json!({"text": " a"}), "Value: 4a "),
+        ("type_text", json!({"text": "ébc"}), "Value: 4aéb "),
+        ("set_value", json!({"element_index": "3", "value": " z"}), "Value: z "),
     ] {
-        let arguments = json!({"app": "notes", name: value});
+        arguments["app"] = "notes".into();
         assert!(act(&mut mcp, tool, &arguments).error().contains("nothing ran"));
         alone.call(tool, arguments).ok();
         eventually(garbled, || read(&mut mcp, "notes").text.contains(garbled));

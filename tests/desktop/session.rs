@@ -31,7 +31,7 @@ impl Session {
         // The sidecar looks through the user's processes for a session, so where Linux allows it, it sees none.
         let wrapper = format!(
             "#!/bin/sh\nexport PYTHONPATH='{}' PYTHONDONTWRITEBYTECODE=1\n\
-             apart='unshare --pid --fork --mount-proc'\n$apart true || apart=\nexec $apart '{}' \"$@\"\n",
+             apart='/usr/bin/unshare --pid --fork --mount-proc'\n$apart true || apart=\nexec $apart '{}' \"$@\"\n",
             fixtures().display(),
             tools::computer_use().display()
         );

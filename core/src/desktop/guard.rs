@@ -125,12 +125,13 @@ pub fn not_garbled(request: &Request, version: &str) -> Result<()> {
     let garbled = match request.tool.as_str() {
         "press_key" => given("key").chars().count() > 1,
         "type_text" => !given("text").is_ascii() || given("text").trim() != given("text"),
+        "set_value" => given("value").trim() != given("value"),
         other => other == "scroll",
     };
     ensure!(
         !(garbled && version == "0.2.3"),
-        "Open Computer Use 0.2.3 gets named keys, scrolling, and typed text that is not ASCII or has space at an end \
-         wrong, so nothing ran. Use set_value, click or perform_secondary_action. `aus upgrade` fetches a later build."
+        "Open Computer Use 0.2.3 garbles named keys, scrolling, space at either end of a text, and type_text beyond \
+         ASCII, so nothing ran. Use set_value, click or perform_secondary_action. `aus upgrade` fetches a later build."
     );
     Ok(())
 }
