@@ -44,11 +44,11 @@ class Project:
         return done.stdout
 
     @contextmanager
-    def serve(self, port: int, *argv: str, user: str | None = None) -> Iterator[Path]:
+    def serve(self, port: int, *argv: str) -> Iterator[Path]:
         """Runs a server until the block ends, and gives the file that holds its log."""
         log = self.root / "server.log"
         with log.open("wb") as out:
-            server = subprocess.Popen(argv, cwd=self.root, env=self.env, stdout=out, stderr=out, user=user)
+            server = subprocess.Popen(argv, cwd=self.root, env=self.env, stdout=out, stderr=out)
         try:
             wait_for(port)
             yield log

@@ -37,10 +37,11 @@ impl Pipeline<'_> {
             return Ok(None);
         }
         let shown = input.shown.unwrap_or(input.text);
-        let (body, how, reveals) = if let Some(minified) = json::minify(original) {
+        let content = original.strip_prefix("\u{feff}".as_bytes()).unwrap_or(original);
+        let (body, how, reveals) = if let Some(minified) = json::minify(content) {
             (self.json(minified)?, "with every value kept", false)
         } else if latitude == Latitude::Any
-            && let Some(log) = Log::read(original, &protect::patterns(&self.policy.protected)?)
+            && let Some(log) = Log::read(content, &protect::patterns(&self.policy.protected)?)
         {
             let is_preview = shown.len() < original.len();
             (self.log(&log)?, "where marked […]", is_preview && guard::reveals(&log, shown.as_bytes()))
