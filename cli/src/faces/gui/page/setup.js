@@ -75,7 +75,7 @@ function draw({ system, capabilities }, choices) {
 /** @param {Runtime} runtime */
 function finding({ name, path, overridden }) {
   const found = overridden ?? path;
-  return make("li", { className: found ? "ok" : "", title: found ?? "Not installed yet" }, name);
+  return make("li", { className: found ? "ok" : "", title: found ?? "" }, name);
 }
 
 /**
