@@ -5,13 +5,15 @@ use std::io::IoSlice;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixStream};
 use std::path::Path;
+use std::time::Instant;
 
 use aus_core::platform::display::XDisplay;
 use aus_core::process::Signal;
 use aus_rig::{Display, Sandbox, eventually, tools};
+use serde_json::json;
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::errors::ConnectError;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, PropMode};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, CreateGCAux, ImageFormat, PropMode};
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 use x11rb::wrapper::ConnectionExt as _;
 
@@ -32,6 +34,8 @@ fn the_person_can_click_into_chrome_type_there_and_open_a_popup() {
     let chrome = person.sees("Form");
     let click = |y| display.xdotool(&["mousemove", "--window", &chrome.to_string(), "500", y, "click", "1"]);
 
+    // Chrome ignores clicks on a page that it has not drawn yet.
+    agent.run(&["screenshot"]);
     click("300");
     eventually("Chrome has the keyboard", || person.active() == chrome);
     agent.run(&["screenshot"]);
@@ -55,10 +59,9 @@ fn connect(socket: &str, cookie: &[u8]) -> Result<RustConnection, ConnectError> 
     RustConnection::connect_to_stream_with_auth_info(stream, 0, b"MIT-MAGIC-COOKIE-1".to_vec(), cookie.to_vec())
 }
 
-#[test]
-fn chromes_display_is_private_carries_shared_memory_and_goes_with_the_launcher() {
-    let display = Display::start();
-    let mut sandbox = Sandbox::new().with_browser().on(&display);
+/// A running browser, and the socket and cookie that its Chrome was given.
+fn browse(display: &Display) -> (Sandbox, Agent, String, [u8; 32]) {
+    let mut sandbox = Sandbox::new().with_browser().on(display);
     let chromium = tools::chromium().display().to_string();
     let wrapper =
         format!("#!/bin/sh\nprintf '%s\\n' \"$DISPLAY\" \"$XAUTHORITY\" >\"$0.env\"\nexec {chromium} \"$@\"\n");
@@ -68,11 +71,16 @@ fn chromes_display_is_private_carries_shared_memory_and_goes_with_the_launcher()
     agent.open("/");
     let given = fs::read_to_string(wrapper.with_extension("env")).unwrap();
     let (name, authority) = given.trim().split_once('\n').unwrap();
-    let (socket, authority) = (XDisplay::socket(XDisplay::parse(name).unwrap().number), fs::read(authority).unwrap());
-    let cookie = authority.last_chunk::<32>().unwrap();
+    let socket = XDisplay::socket(XDisplay::parse(name).unwrap().number);
+    (sandbox, agent, socket, *fs::read(authority).unwrap().last_chunk().unwrap())
+}
 
+#[test]
+fn chromes_display_is_private_carries_shared_memory_and_goes_with_the_launcher() {
+    let display = Display::start();
+    let (sandbox, _agent, socket, cookie) = browse(&display);
     assert!(matches!(connect(&socket, &[0; 32]), Err(ConnectError::SetupFailed(_))));
-    let x = connect(&socket, cookie).unwrap();
+    let x = connect(&socket, &cookie).unwrap();
 
     // MIT-SHM's AttachFd, which fails unless the descriptor reaches the server.
     let memory = tempfile::tempfile().unwrap();
@@ -89,7 +97,7 @@ fn chromes_display_is_private_carries_shared_memory_and_goes_with_the_launcher()
     let launchers = sandbox.processes_with("aus-launcher");
     assert!(launchers.iter().filter(|launcher| launcher.signal(Signal::SIGKILL)).count() > 0);
     // Another test's filter may take the number over, but it would not know this cookie.
-    eventually("the display has gone", || connect(&socket, cookie).is_err());
+    eventually("the display has gone", || connect(&socket, &cookie).is_err());
     assert!(!Path::new(&socket).exists());
 }
 
@@ -104,5 +112,52 @@ fn a_missing_screen_is_explained_truly() {
         let mut agent = Agent::start(&sandbox);
         let error = agent.attempt(&["open", &agent.site.url("/")]).error();
         assert!(error.contains(cause) && error.contains("AUS_BROWSER_VISIBLE=0"), "{error}");
+    }
+}
+
+#[test]
+fn a_handoff_only_notifies_and_the_request_to_open_activates_that_very_chrome() {
+    let display = Display::start();
+    let person = Person::sit_down(&display, 500);
+    let [ours, other] = [(); 2].map(|()| Sandbox::new().with_browser().on(&display));
+    let notifier = ours.script("notify-send", "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$0.log\"; exit 1\n");
+    let (mut agent, mut bystander) = (Agent::start(&ours), Agent::start(&other));
+    agent.open("/?ours");
+    bystander.open("/?other");
+
+    let start = json!({"action": "start", "goal": "secret goal"});
+    let tally = person.types_during(|| drop(agent.mcp.call("agent_browser_auth", start).ok()));
+    assert_eq!((tally.focus_losses, tally.arrived), (0, tally.typed));
+    assert_eq!(
+        fs::read_to_string(notifier.with_extension("log")).unwrap(),
+        "--app-name\nCodexification\nCodexification\nYour agent is waiting for you in its browser window.\n"
+    );
+
+    let opened = ours.run(&["auth", "open"]);
+    assert!(opened.status.success(), "{opened:?}");
+    assert_eq!(person.active(), person.sees("Page ours"));
+}
+
+#[test]
+#[ignore = "a benchmark"]
+fn cost_of_the_filter() {
+    let display = Display::start();
+    let (_sandbox, _agent, socket, cookie) = browse(&display);
+    let median = |work: &dyn Fn()| {
+        let time = |_| {
+            let start = Instant::now();
+            work();
+            start.elapsed()
+        };
+        let mut times: Vec<_> = (0..301).map(time).collect();
+        *times.select_nth_unstable(150).1
+    };
+    println!("\n| Connection | Round trip | A 1024 x 700 frame with no shared memory |\n|---|---|---|");
+    for (name, x) in [("Direct", display.connect()), ("Filtered", connect(&socket, &cookie).unwrap())] {
+        let (root, pen, frame) = (x.setup().roots[0].root, x.generate_id().unwrap(), vec![0x80; 1024 * 700 * 4]);
+        x.create_gc(pen, root, &CreateGCAux::new()).unwrap();
+        let draw =
+            || x.put_image(ImageFormat::Z_PIXMAP, root, pen, 1024, 700, 0, 0, 0, 24, &frame).unwrap().check().unwrap();
+        println!("| {name} | {:.0?} | {:.1?} |", median(&|| x.sync().unwrap()), median(&draw));
     }
 }

@@ -20,7 +20,7 @@ const PAGE: &str = r#"<title></title><script>document.title = "Page " + location
 <button id=busy onclick="setTimeout(() => { const wait = new XMLHttpRequest(); wait.open('GET', '/slow', false); wait.send() }, 1000)">busy</button>"#;
 
 pub struct Agent {
-    mcp: Mcp,
+    pub mcp: Mcp,
     pub site: Site,
 }
 
