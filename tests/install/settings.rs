@@ -13,7 +13,10 @@ const ALL_SETTINGS: [&str; 3] = [CLAUDE_SETTINGS, PI_SETTINGS, DSH_SETTINGS];
 #[test]
 fn linked_settings_stay_linked_and_come_back_byte_for_byte() {
     let machine = Machine::with_all();
-    machine.write(CLAUDE_SETTINGS, "\u{feff}{\"enabledPlugins\":{ },\"model\":\"\\u006fpus\"}");
+    machine.write(
+        CLAUDE_SETTINGS,
+        "\u{feff}{\"enabledPlugins\":{ },\"env\":{\"MAX_THINKING_TOKENS\":8000},\"model\":\"\\u006fpus\"}",
+    );
     for (number, name) in ALL_SETTINGS.iter().enumerate() {
         let (link, real) = (machine.home().join(name), machine.home().join(format!("dotfile {number}")));
         fs::rename(&link, &real).unwrap();

@@ -12,7 +12,7 @@ use aus_core::platform::display;
 use aus_core::platform::tab_sync::Consent;
 use aus_core::policy::overrides;
 use aus_core::setup::{Capability, Runtime, Setup};
-use aus_core::{browser, compress, env, tool};
+use aus_core::{browser, compress, desktop, env, tool};
 use aus_shims::bundle;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -107,7 +107,7 @@ impl Doctor<'_> {
                     area,
                     found.name,
                     Status::Failed,
-                    format!("{problem}. Install that, or let it go."),
+                    format!("{problem}. Install a version that fits, or drop this harness."),
                     Some(&cure),
                 );
                 continue;
@@ -139,10 +139,11 @@ impl Doctor<'_> {
                 return self.say(area, "Headroom", Status::Skipped, detail.into(), None);
             }
         }
-        let cure = format!("aus install --capability {area}");
+        let install = format!("aus install --capability {area}");
         let mut ready = true;
         for (runtime, _) in runtimes::ALL.into_iter().filter(|&(_, of)| of == capability) {
-            ready &= self.check(area, runtime.name(), Some(&cure), self.version(runtime));
+            let cure = if matches!(self.setup.find(runtime), Ok(Some(_))) { "aus upgrade" } else { &install };
+            ready &= self.check(area, runtime.name(), Some(cure), self.version(runtime));
         }
         match capability {
             _ if !ready => {}
@@ -153,7 +154,11 @@ impl Doctor<'_> {
                 let cure = "aus uninstall --capability loop && aus install --capability loop";
                 self.check(area, "sidecar", Some(cure), served.map(|()| "it started, compressed and stopped".into()));
             }
-            Capability::Desktop => self.desktop(),
+            Capability::Desktop => {
+                let listed =
+                    desktop::check(&self.setup).map(|checked| format!("it answered; open apps: {}", checked.apps));
+                self.check(area, "a real call", None, listed);
+            }
         }
     }
 
@@ -206,9 +211,6 @@ impl Doctor<'_> {
         };
         self.say("browser", "Automation", status, detail.into(), None);
     }
-
-    #[allow(clippy::unused_self)]
-    fn desktop(&mut self) {}
 }
 
 fn ledger(system: &System) -> Result<String> {
@@ -245,7 +247,7 @@ fn handshake(system: &System, setup: &Setup) -> Result<String> {
     for spec in setup.capabilities.iter().flat_map(|&capability| tool::specs(capability, Harness::Mcp)) {
         ensure!(listed.iter().any(|tool| tool["name"] == spec.name), "`aus serve` does not offer {}", spec.name);
     }
-    Ok(format!("it answered, and offers {} tools", listed.len()))
+    Ok(format!("it answered; tools on offer: {}", listed.len()))
 }
 
 fn list_tools(mut channel: Channel) -> Result<Vec<Value>> {

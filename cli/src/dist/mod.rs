@@ -8,7 +8,7 @@ mod ledger;
 pub mod manifest;
 mod plan;
 mod programs;
-pub mod report;
+mod report;
 mod restyle;
 mod runtimes;
 mod scan;
@@ -16,14 +16,11 @@ mod settings;
 mod suite;
 mod targets;
 
-#[allow(unused_imports, reason = "for the faces")]
-pub use self::{
-    choices::{Choices, ClaudeScope, capability_name},
-    commands::Command,
-    doctor::{Check, Report, doctor},
-    execute::{Executed, Outcome, Progress, Status, execute},
-    plan::{Plan, Step, create_install_plan},
-    scan::{System, scan_system},
-};
+pub use self::choices::{Choices, ClaudeScope};
+pub use self::commands::Command;
+pub use self::doctor::doctor;
+pub use self::execute::execute;
+pub use self::plan::create_install_plan;
+pub use self::scan::{System, scan_system};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -82,7 +82,7 @@ pub fn plan(plan: &Plan) {
     let choices = &plan.choices;
     if !choices.capabilities.is_empty() {
         line(&format!("Harnesses     {}", list(choices.harnesses.iter().map(|harness| harness.name()))));
-        line(&format!("Capabilities  {}\n", list(choices.capabilities.iter().map(|&it| capability_name(it)))));
+        line(&format!("Capabilities  {}", list(choices.capabilities.iter().map(|&it| capability_name(it)))));
         line("");
     }
     for (number, step) in (1..).zip(&plan.steps) {

@@ -15,10 +15,13 @@ pub fn restyle(text: &str, wanted: &Value) -> Result<String> {
     Ok([bom, &text[..root.start()], &body, &text[root.end()..]].concat())
 }
 
-/// Equality as the harnesses see it: JavaScript rewrites `1.0` as `1`.
+/// Whether `b` is `a` as a harness writes it back: `1.0` becomes `1`, and Claude Code turns `env` values into text.
 fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
+        (Value::Null | Value::Bool(_) | Value::Number(_), Value::String(b)) => {
+            b.parse::<Value>().is_ok_and(|b| *a == b)
+        }
         (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
         (Value::Object(a), Value::Object(b)) => {
             a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))

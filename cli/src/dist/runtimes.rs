@@ -65,13 +65,11 @@ pub fn install(build: &Build, home: &Home, staging: &Path, say: &mut dyn FnMut(S
         let archive = download(build, &folder, staging.path(), say).context(Unavailable(build.label()))?;
         verify(build, &archive)?;
         say("the hash matches; installing".into());
-        let unpacked = unpack(build, &archive, &folder);
-        // pip downloads the dependencies only now.
-        if matches!(build.source, Source::Pip { .. }) {
-            unpacked.context(Unavailable(build.label()))?
-        } else {
-            unpacked?
-        }
+        unpack(build, &archive, &folder).map_err(|error| match build.source {
+            // pip downloads the dependencies only now.
+            Source::Pip { .. } => error.context(Unavailable(build.label())),
+            _ => error,
+        })?;
         fs_err::set_permissions(&executable, Permissions::from_mode(0o755))?;
         files::write_durable(&folder.join(COMPLETE), b"")
     };
@@ -85,7 +83,13 @@ fn download(build: &Build, folder: &Path, staging: &Path, say: &mut dyn FnMut(St
     match &build.source {
         Source::Npm { package, .. } => {
             command = users(require("npm")?);
-            command.args(["pack", &format!("{package}@{}", build.version), "--ignore-scripts", "--loglevel=error"]);
+            command.args([
+                "pack",
+                &format!("{package}@{}", build.version),
+                "--pack-destination=.",
+                "--ignore-scripts",
+                "--loglevel=error",
+            ]);
             command.args([
                 "--no-update-notifier",
                 "--logs-max=0",

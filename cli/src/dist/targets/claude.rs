@@ -71,16 +71,29 @@ impl Claude {
         run(self.config.claude()?.current_dir(folder).arg("plugin").args(arguments))
     }
 
-    /// The folder that Claude loads a marketplace of our name from, if that is not ours.
-    fn rival(&self, home: &Home) -> Option<PathBuf> {
-        let path =
-            settings::get(&self.plugins("known_marketplaces.json"), &format!("/{CLAUDE_MARKETPLACE}/source/path"))?;
-        let path = PathBuf::from(path.as_str()?).canonicalize().ok()?;
-        (bundle::folder(home, Harness::Claude).canonicalize().ok().as_ref() != Some(&path)).then_some(path)
+    /// Our entries in Claude's lists of marketplaces and of plugins.
+    fn listings(&self) -> [(PathBuf, String); 2] {
+        [
+            (self.plugins("known_marketplaces.json"), format!("/{CLAUDE_MARKETPLACE}")),
+            (self.plugins("installed_plugins.json"), format!("/plugins/{CLAUDE_PLUGIN}")),
+        ]
     }
 
-    fn keys() -> [String; 2] {
-        [format!("/extraKnownMarketplaces/{CLAUDE_MARKETPLACE}"), format!("/enabledPlugins/{CLAUDE_PLUGIN}")]
+    /// Everything that a registration writes, each as a file and a pointer into it.
+    fn entries(&self) -> impl Iterator<Item = (PathBuf, String)> {
+        let keys = [format!("/extraKnownMarketplaces/{CLAUDE_MARKETPLACE}"), Self::switch()];
+        keys.map(|key| (self.settings(), key)).into_iter().chain(self.listings())
+    }
+
+    fn switch() -> String {
+        format!("/enabledPlugins/{CLAUDE_PLUGIN}")
+    }
+
+    /// The folder that Claude loads a marketplace of our name from, if that is another suite home.
+    fn rival(&self, home: &Home) -> Option<PathBuf> {
+        let [(file, key), _] = self.listings();
+        let path = PathBuf::from(settings::get(&file, &key)?["source"]["path"].as_str()?).canonicalize().ok()?;
+        (bundle::folder(home, Harness::Claude).canonicalize().ok().as_ref() != Some(&path)).then_some(path)
     }
 }
 
@@ -102,12 +115,9 @@ impl Registration for Claude {
     fn is_registered(&self, home: &Home) -> bool {
         // In the home folder, the project's settings are the user's.
         let is_alias = self.project.is_some() && self.settings() == self.config.settings();
-        let known =
-            settings::get(&self.plugins("known_marketplaces.json"), &format!("/{CLAUDE_MARKETPLACE}/source/path"));
-        let ours = bundle::folder(home, Harness::Claude);
-        let is_ours =
-            known.is_some_and(|path| path.as_str() == ours.to_str() || ours.exists() && self.rival(home).is_none());
-        !is_alias && is_ours && Self::keys().iter().all(|key| settings::get(&self.settings(), key).is_some())
+        !is_alias
+            && self.rival(home).is_none()
+            && self.entries().all(|(file, key)| settings::get(&file, &key).is_some())
     }
 
     fn undo(&self) -> Undo {
@@ -123,7 +133,7 @@ impl Registration for Claude {
 
     fn register(&self, home: &Home, _: &Setup) -> Result<()> {
         let (folder, scope) = (bundle::folder(home, Harness::Claude), self.scope.name());
-        let disabled = settings::get(&self.settings(), &Self::keys()[1]) == Some(json!(false));
+        let disabled = settings::get(&self.settings(), &Self::switch()) == Some(json!(false));
         settings::keeping_style(home, &self.settings(), || {
             self.plugin(&["marketplace", "add", &folder.to_string_lossy(), "--scope", scope])?;
             // Installing would switch on a plugin that the user has switched off.
@@ -143,13 +153,8 @@ impl Registration for Claude {
             let _ = self.plugin(&["marketplace", "remove", CLAUDE_MARKETPLACE, "--scope", self.scope.name()]);
             Ok(())
         })?;
-        let keys = Self::keys().map(|key| (self.settings(), key));
-        let lists = [
-            (self.plugins("known_marketplaces.json"), format!("/{CLAUDE_MARKETPLACE}")),
-            (self.plugins("installed_plugins.json"), format!("/plugins/{CLAUDE_PLUGIN}")),
-        ];
-        for (file, key) in keys.iter().chain(&lists) {
-            settings::edit(file, |root| settings::set(root, key, None))?;
+        for (file, key) in self.entries() {
+            settings::edit(&file, |root| settings::set(root, &key, None))?;
         }
         suite::remove(&self.plugins("data").join(CLAUDE_PLUGIN.replace('@', "-")))?;
         suite::remove(&self.plugins("cache").join(CLAUDE_MARKETPLACE))
