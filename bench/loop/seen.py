@@ -83,6 +83,13 @@ def go_test(p: Project) -> bytes:
     return p.run("go", "test", "-vet=off", "-v", "./...")
 
 
+@case("test", "ruby shop_test.rb -v", r"shop_test\.rb:\d+", r"(?:Expected|Actual): \d+", r"^\d+ runs.*", r"#\w+ = [\d.]+ s = F")
+def minitest(p: Project) -> bytes:
+    tests = (f"  def test_{name}; assert_equal 41, {41 + (i == 99)}; end\n" for i, name in enumerate(p.names(400)))
+    p.write("shop_test.rb", "require 'minitest/autorun'\nclass ShopTest < Minitest::Test\n" + "".join(tests) + "end\n")
+    return p.run("ruby", "shop_test.rb", "-v")
+
+
 def c_sources(p: Project, count: int) -> list[str]:
     """One has a warning and the last has an error."""
     names = p.names(count)

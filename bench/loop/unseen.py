@@ -14,13 +14,6 @@ def unittest(p: Project) -> bytes:
     return p.run("python", "-m", "unittest", "-v")
 
 
-@case("test", "ruby shop_test.rb -v", r"shop_test\.rb:\d+", r"(?:Expected|Actual): \d+", r"^\d+ runs.*", r"#\w+ = [\d.]+ s = F")
-def minitest(p: Project) -> bytes:
-    tests = (f"  def test_{name}; assert_equal 41, {41 + (i == 99)}; end\n" for i, name in enumerate(p.names(400)))
-    p.write("shop_test.rb", "require 'minitest/autorun'\nclass ShopTest < Minitest::Test\n" + "".join(tests) + "end\n")
-    return p.run("ruby", "shop_test.rb", "-v")
-
-
 @case("test", "prove -v", r"^not ok .*", r"t/\w+\.t line \d+", r"(?:got|expected): '\d+'", r"^Files=\d+, Tests=\d+", r"^Result: .*")
 def prove(p: Project) -> bytes:
     for noun in NOUNS:
@@ -113,3 +106,18 @@ def dpkg(p: Project) -> bytes:
     p.write("root/var/lib/dpkg/status", "")
     options = (f"--root={p.root}/root", "--log=dpkg.log", "--force-not-root,bad-path,unsafe-io")
     return p.run("dpkg", *options, "-i", *(f"{name}.deb" for name in names), PATH="/usr/sbin:/usr/bin:/sbin:/bin")
+
+
+@case("build", "python -m compileall shop", r"\*\*\* .*", r"SyntaxError: .*", r"def broken\(:")
+def compileall(p: Project) -> bytes:
+    for i, name in enumerate(p.names(300)):
+        p.write(f"shop/{name.split('_')[1]}/{name}.py", "def broken(:\n" if i == 111 else "")
+    return p.run("python", "-m", "compileall", "shop")
+
+
+@case("build", "go build -x ./...", r"\w+\.go:\d+:\d+: .*")
+def go_build(p: Project) -> bytes:
+    p.write("go.mod", "module shop\n\ngo 1.19\n")
+    for i, name in enumerate(p.names(80)):
+        p.write(f"{name}/{name.split('_')[0]}.go", f"package {name}\nvar Total int = {'missing' if i == 50 else 1}\n")
+    return p.run("go", "build", "-x", "./...")

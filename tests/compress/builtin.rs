@@ -42,6 +42,20 @@ fn a_real_test_run_keeps_its_failure_and_totals() {
 }
 
 #[test]
+fn many_failures_of_one_shape_each_keep_their_report() {
+    let report = |n| {
+        format!(
+            "FAIL case_{n}\nMissing order {n} in the ledger that the nightly job has written for the tenant\n  \
+            - total {n}\n  + total 0"
+        )
+    };
+    let text = lines(0..900, |n| if n % 30 == 7 { report(n) } else { format!("PASS case_{n}") });
+    let shortened = compress(&Sandbox::new(), &text);
+    assert!((7..900).step_by(30).all(|n| shortened.contains(&report(n))), "{shortened}");
+    assert!(shortened.contains("[… 29 lines of passing tests from 12]"), "{shortened}");
+}
+
+#[test]
 fn rare_lines_survive_without_a_keyword() {
     let sandbox = Sandbox::new();
     let cases = [

@@ -34,8 +34,9 @@ const KEYWORDS: &str = "if then elif else while until do ! { }";
 const EXACT_VERBS: &str = "cat diff grep blame retrieve --diff";
 const LISTING_VERBS: &str = "ls list ps get show status tree search view describe inspect info freeze help images \
     outdated metadata query dump config why --help --list -list --collect-only --listtests --dry-run";
-/// The subcommands of a version control system that report progress or run hooks.
-const NOISY_VERBS: &str = "clone fetch push gc submodule commit";
+/// The subcommands of a version control system that change something, and print progress if anything.
+const NOISY_VERBS: &str =
+    "init clone fetch pull push gc submodule add commit checkout switch stash reset restore apply";
 /// How a script given on the command line reads a file.
 const READS: &[&str] = &["open(", "readFile", "read_text", "File.read", "file_get_contents", "getsource", "json.tool"];
 
@@ -113,7 +114,7 @@ fn of_program(name: &str, arguments: &[String], piped: bool) -> Latitude {
         "tee" if piped => Latitude::Any,
         _ if among(CONDUITS, name) && piped && names_no_file => Latitude::Any,
         "sed" | "perl" if any(|word| word.starts_with("-i") || word == "-pi") => Latitude::Any,
-        "git" if subcommand(arguments).is_some_and(|verb| among(NOISY_VERBS, verb)) => Latitude::Any,
+        "git" if subcommand(arguments).is_some_and(|verb| among(NOISY_VERBS, verb)) => of_verbs(arguments),
         "gh" if any(|word| word.starts_with("--log")) => Latitude::Any,
         "set" if !arguments.is_empty() => Latitude::Any,
         "jq" if piped && arguments.len() <= 1 => Latitude::Lossless,
@@ -229,6 +230,7 @@ mod tests {
                 "sed -i s/a/b/ a.c && env CC=gcc make",
                 "timeout 60 docker compose logs web",
                 "git clone --progress a b",
+                "git stash && cargo test; git stash pop",
                 "for i in $(seq 9); do echo \"step $i\"; done",
             ],
         );

@@ -72,7 +72,12 @@ fn has_passed(text: &[u8], first: &[u8]) -> bool {
     const GO_STEPS: &[&str] = &["=== RUN", "=== PAUSE", "=== CONT"];
     let is_dots = |field: &[u8]| field.iter().all(|&byte| byte == b'.');
     let mut last = text.fields().rev();
-    let led_to = |verdict: &[u8], before: &[u8]| matches!(verdict, b"ok" | b"OK") && before.ends_with(b"..");
+    let led_to = |verdict: &[u8], before: &[u8]| match verdict {
+        b"ok" | b"OK" | b"PASS" => before.ends_with(b"..") || before.ends_with(b":"),
+        b"passed" => before.starts_with(b"test"),
+        b"." => before == b"=",
+        _ => false,
+    };
     let passed = text.starts_with_any(OPENINGS)
         || text.starts_with_any(GO_STEPS)
         || last.next().zip(last.next()).is_some_and(|(verdict, before)| led_to(verdict, before))
@@ -135,22 +140,31 @@ fn is_source(text: &[u8]) -> bool {
 
     let assigns = matches!(text.fields().nth(1), Some(b"=" | b":=" | b"+="));
     let shaped = matches!(text, [.., b';' | b'{' | b'}' | b'(' | b'[' | b','] | [.., b')', b':'] | [b'<', .., b'>']);
-    shaped || assigns || text.starts_with_any(OPENINGS)
+    shaped || assigns || text.has(" // ") || text.starts_with_any(OPENINGS)
 }
 
-/// `Compiling x`, `[3/40] x`, `[ 12%] x`, or a bar with a number.
+/// `Compiling x`, `[3/40] x`, `[ 12%] x`, `step 3 | loss 0.2`, or a bar with a number.
 fn is_step(text: &[u8], first: &[u8]) -> bool {
     let word = first.strip_suffix(b":").unwrap_or(first);
     let verb = word.len() > 5 && word.iter().all(u8::is_ascii_alphabetic) && word.ends_with(b"ing");
     let counter = matches!(text, [b'[', rest @ ..] if rest.trim_ascii_start().digits() > 0 && !first.has(","));
     let bar = || ["%|", ".....", "=>  ", "━━", "██", "####"].iter().any(|bar| text.has(bar));
-    (verb && first.len() < text.len()) || counter || (bar() && text.iter().any(u8::is_ascii_digit))
+    let is_reading = |cell: &&[u8]| {
+        let mut fields = cell.fields().map(|field| field[0]);
+        matches!((fields.next(), fields.next(), fields.next()), (Some(b'a'..=b'z'), Some(b'0'..=b'9'), None))
+    };
+    let readings = text.split(|&byte| byte == b'|').filter(is_reading).count() > 1;
+    (verb && first.len() < text.len()) || counter || readings || (bar() && text.iter().any(u8::is_ascii_digit))
 }
 
 /// One name alone, `key: value`, or cells in columns.
 fn is_row(text: &[u8], first: &[u8]) -> bool {
-    let gaps =
-        text.windows(3).filter(|it| matches!(*it, [b' ', b' ', b'!'..=u8::MAX] | [_, b'\t', _] | b" | ")).count();
+    let gap = |text: &[u8]| match text {
+        [_, b'\t', _] => 2,
+        [b' ', b' ', b'!'..=b'z' | 0x80..=0xff] | b" | " => 1,
+        _ => 0,
+    };
+    let gaps: usize = text.windows(3).map(gap).sum();
     let fields = text.fields().take(4).count();
     let pair = (is_key(first) && fields == 2) || (first == b"-" && fields <= 3);
     (fields == 1 && text.is_ascii()) || pair || gaps >= 2
@@ -193,7 +207,7 @@ fn is_heads(text: &[u8]) -> bool {
 
 fn is_delimited(head: &[&[u8]], delimiter: u8) -> bool {
     let Some(first) = head.first().filter(|first| !first.starts_with(b"{")) else { return false };
-    if delimiter == b'\t' && (has_level(first) || form(first) == Form::Passed) {
+    if delimiter == b'\t' && (has_level(first) || head.iter().any(|text| form(text) == Form::Passed)) {
         return false;
     }
     let cells = |text: &[u8]| {

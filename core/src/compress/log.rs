@@ -72,7 +72,8 @@ impl<'a> Log<'a> {
         let written = self.forms.iter().filter(|form| **form != Form::Blank).count();
         let events = (0..self.lines.len()).filter(|&at| self.is_output(at)).count();
         let routine = (0..self.lines.len()).filter(|&at| self.roles[at] == Role::Routine && !self.is_blank(at)).count();
-        written >= MIN_LINES && (events * 8 >= written || routine * 2 >= written)
+        let data = self.forms.iter().filter(|form| **form == Form::Data).count();
+        written >= MIN_LINES && (events * 8 >= written || (routine * 2 >= written && data * 10 <= written))
     }
 
     fn is_blank(&self, at: usize) -> bool {
@@ -160,9 +161,13 @@ impl<'a> Log<'a> {
             self.is_blank(line) || text.indent() > indent || text.starts_with_any(&["+", "-", "E ", ">", "#"])
         };
         let before = (0..at).rev().take(BEFORE).take_while(|&line| !self.is_event(line));
-        let after = (at + 1..next)
-            .take(DETAIL)
-            .take_while(move |&line| !self.is_event(line) && (line <= at + AFTER || is_detail(line)));
+        let belongs = move |&line: &usize| match self.forms[line] {
+            Form::Passed => false,
+            // After an event comes the next event, unless it is indented under it.
+            Form::Event => line <= at + AFTER && (!self.is_event(at) || self.lines[line].text.indent() > indent),
+            _ => line <= at + AFTER || is_detail(line),
+        };
+        let after = (at + 1..next).take(DETAIL).take_while(belongs);
         before.chain(after.filter(move |&line| line <= at + AFTER || places[line] != Place::KnownFrame))
     }
 

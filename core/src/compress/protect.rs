@@ -46,10 +46,12 @@ pub fn mark(line: &[u8], passed: bool, patterns: &[Regex]) -> Mark {
         let length = line[at..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         if length >= 3 {
             let (word, after) = line[at..].split_at(length);
-            let counted = line[..at].trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
-            match of_word(&line[..at], word, after) {
-                _ if passed && !counted && !after.starts_with(b":") && word.iter().any(u8::is_ascii_lowercase) => {}
-                found => mark = mark.max(found),
+
+            let names_test =
+                || !ends_in_count(&line[..at]) && !after.starts_with(b":") && word.iter().any(u8::is_ascii_lowercase);
+            let found = of_word(&line[..at], word, after);
+            if found > mark && !(passed && names_test()) {
+                mark = found;
             }
         }
         at += length + 1;
@@ -86,7 +88,7 @@ fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Mark {
     lower.make_ascii_lowercase();
     let value = || &after[after.iter().take_while(|byte| b"\":= ".contains(byte)).count()..];
     let labels = || after.starts_with_any(&[":", "=", "\":"]);
-    let counted = || before.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
+
     match &*lower {
         b"error" | b"errors" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
         | b"fatal" | b"panic" | b"panicked" | b"exception" | b"traceback" | b"assertion" | b"abort" | b"aborted"
@@ -109,7 +111,9 @@ fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Mark {
         b"exit" | b"exited" if value().digits() > 0 || value().starts_with_any(&["code", "status", "with"]) => {
             Mark::Fact
         }
-        b"passed" | b"passing" | b"skipped" | b"warnings" | b"examples" | b"assertions" if !shouted && counted() => {
+        b"passed" | b"passing" | b"skipped" | b"warnings" | b"examples" | b"assertions"
+            if !shouted && ends_in_count(before) =>
+        {
             Mark::Fact
         }
         b"total" if before.trim_ascii().is_empty() => Mark::Fact,
@@ -117,6 +121,13 @@ fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Mark {
         b"warn" | b"warning" | b"deprecated" => Mark::Warning,
         _ => Mark::None,
     }
+}
+
+fn ends_in_count(text: &[u8]) -> bool {
+    let text = text.trim_ascii_end();
+    let digits = text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    digits > 0
+        && !text[..text.len() - digits].last().is_some_and(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))
 }
 
 fn is_server_error(text: &[u8]) -> bool {
