@@ -10,14 +10,18 @@ use crate::person::{Person, Tally};
 
 const SCREEN: (u32, u32) = (1600, 1000);
 
-/// `#frame` answers only in a tab that Chrome is drawing, which a hidden or covered tab is not.
+/// `#frame` answers only in a tab that Chrome is drawing.
 const PAGE: &str = r#"<title></title><script>document.title = "Page " + location.search.slice(1)</script>
 <input id=text><a id=blank href="/?linked" target=_blank>link</a>
 <button id=frame onclick="requestAnimationFrame(() => fetch(`/drawn/${location.search.slice(1)}/${document.visibilityState}`))">frame</button>
 <button id=popup onclick="open('/?popup', 'popup', 'width=700,height=300')">popup</button>
 <button id=dialog onclick="confirm('Sure?')">dialog</button>
 <button id=screen onclick="document.body.requestFullscreen().then(() => document.exitFullscreen())">screen</button>
-<button id=busy onclick="setTimeout(() => { const wait = new XMLHttpRequest(); wait.open('GET', '/slow', false); wait.send() }, 1000)">busy</button>"#;
+<button id=busy onclick="others.postMessage('block')">make the other tabs busy</button>
+<script>
+  const others = new BroadcastChannel("tabs");
+  others.onmessage = () => { const wait = new XMLHttpRequest(); wait.open("GET", "/slow", false); wait.send() };
+</script>"#;
 
 pub struct Agent {
     pub mcp: Mcp,
@@ -27,7 +31,7 @@ pub struct Agent {
 impl Agent {
     pub fn start(sandbox: &Sandbox) -> Self {
         let site = Site::start();
-        site.page("/", PAGE).route("/slow", |_| site::html("").set_delay(Duration::from_secs(5)));
+        site.page("/", PAGE).route("/slow", |_| site::html("").set_delay(Duration::from_secs(6)));
         Self { mcp: Mcp::start(sandbox), site }
     }
 
@@ -70,8 +74,9 @@ impl Agent {
         self.run(&["fill", "#text", "words"]);
         self.tabs(person);
 
-        self.run(&["click", "#busy"]);
+        // The runtime tries to wake a tab that does not answer for three seconds by activating it.
         self.run(&["tab", "t2"]);
+        self.run(&["click", "#busy"]);
         self.site.wait_for("/slow");
         self.run(&["tab", "t1"]);
         self.drives("first", person);
