@@ -183,7 +183,7 @@ impl Drop for Sidecar {
 }
 
 /// The token vocabularies in Headroom's virtual environment. Even offline, it downloads them unless it is shown these.
-fn vocabularies(program: &Path) -> Option<PathBuf> {
+pub fn vocabularies(program: &Path) -> Option<PathBuf> {
     let lib = program.canonicalize().ok()?.parent()?.with_file_name("lib");
     let inside = "site-packages/litellm/litellm_core_utils/tokenizers";
     files::entries(&lib).map(|python| python.join(inside)).find(|path| path.is_dir())
