@@ -105,6 +105,7 @@ fn sandbox(display: &Display, runtime: PathBuf) -> Sandbox {
 }
 
 #[track_caller]
+#[expect(clippy::print_stdout, reason = "the figures of docs/focus.md")]
 fn assert_undisturbed(tally: &Tally) {
     println!("{tally:?}");
     assert!(tally.focus_losses == 0 && tally.arrived == tally.typed, "{tally:?}");
