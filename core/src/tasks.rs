@@ -30,6 +30,11 @@ pub fn prune(home: &Home, policy: &policy::Browser) {
 
 /// Removes a task's folder, but for its downloads.
 pub fn discard(task: &Path) {
+    // An owner whose record is damaged looks dead, but its browser still holds this lock.
+    let lock = task.join("profile.lock");
+    if lock.exists() && !matches!(files::Lock::try_take(&lock), Ok(Some(_))) {
+        return;
+    }
     for path in disposable(task) {
         let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
     }

@@ -9,6 +9,7 @@ use super::Run;
 use crate::browser::grammar::Command;
 use crate::browser::reply::quote;
 use crate::browser::wire::Request;
+use crate::desktop::picture;
 use crate::files;
 
 impl Run<'_> {
@@ -19,8 +20,7 @@ impl Run<'_> {
         fs_err::set_permissions(path, std::fs::Permissions::from_mode(0o600))?;
         self.draft.line(format!("Saved {}", path.display()));
         if command.action() == "screenshot" {
-            let mime = if command.text("format") == Some("png") { "image/png" } else { "image/jpeg" };
-            self.draft.image(crate::tool::Image { mime, bytes: fs_err::read(path)? });
+            self.draft.image(picture::fit(fs_err::read(path)?)?.0);
         }
         Ok(())
     }

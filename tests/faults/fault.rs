@@ -1,0 +1,108 @@
+//! The faults, and how each is done to one owner.
+
+use std::time::Duration;
+
+use aus_core::browser::lifecycle::{Paths, Record};
+use aus_core::budget::Budget;
+use aus_core::compress::sidecar::Running;
+use aus_core::files;
+use aus_core::owner::Owner;
+use aus_core::process::{Process, Signal};
+
+use crate::World;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Harness,
+    Server,
+    Shim,
+    Daemon,
+    Launcher,
+    Chrome,
+    Headroom,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    Kill(Part),
+    Freeze(Part),
+    FullDisk,
+    SocketsDeleted,
+    StateTruncated,
+    PidReused,
+}
+
+/// How long the parts are frozen that only the harness or its user could replace.
+const SPELL: Duration = Duration::from_millis(1500);
+
+/// The harness's children whose command line holds `text`.
+pub fn children(harness: Process, text: &str) -> Vec<Process> {
+    let threads = files::entries(format!("/proc/{}/task", harness.pid).as_ref());
+    let pids: String = threads.filter_map(|thread| std::fs::read_to_string(thread.join("children")).ok()).collect();
+    let children = pids.split_whitespace().filter_map(|pid| Process::of(pid.parse().ok()?));
+    children.filter(|child| child.command_line().is_some_and(|line| line.contains(text))).collect()
+}
+
+impl Fault {
+    pub fn all() -> Vec<Self> {
+        let parts =
+            [Part::Harness, Part::Server, Part::Shim, Part::Daemon, Part::Launcher, Part::Chrome, Part::Headroom];
+        let others = [Self::FullDisk, Self::SocketsDeleted, Self::StateTruncated, Self::PidReused];
+        parts.into_iter().flat_map(|part| [Self::Kill(part), Self::Freeze(part)]).chain(others).collect()
+    }
+
+    /// A shim lives for a moment, so it is waited for until `turn` is cancelled. Returns whether there was a victim.
+    pub fn strike(self, world: &World, browser: &Record, turn: &Budget) -> bool {
+        let (home, owner) = (&browser.plan.home, &browser.plan.owner);
+        match self {
+            Self::Kill(part) => return victim(part, browser, turn).is_some_and(|it| it.signal(Signal::SIGKILL)),
+            Self::Freeze(part) => {
+                let Some(victim) = victim(part, browser, turn).filter(|it| it.signal(Signal::SIGSTOP)) else {
+                    return false;
+                };
+                if matches!(part, Part::Harness | Part::Server | Part::Shim) {
+                    std::thread::sleep(SPELL);
+                    victim.signal(Signal::SIGCONT);
+                }
+            }
+            Self::FullDisk => world.disk.fill_for(SPELL),
+            Self::SocketsDeleted => drop(std::fs::remove_dir_all(owner.sockets(home))),
+            Self::StateTruncated => {
+                for file in
+                    files::entries(&owner.folder(home)).filter(|file| file.extension().is_some_and(|it| it == "json"))
+                {
+                    let _ = std::fs::File::options().write(true).open(file).and_then(|file| file.set_len(9));
+                }
+            }
+            Self::PidReused => {
+                // An owner that died long ago, all of whose PIDs are now the bystander's. The next sweep finds it.
+                let reused = Process { start: world.bystander.start - 1, ..world.bystander };
+                let dead = Owner { process: reused, ..owner.clone() };
+                let mut record = Record { launcher: reused, chrome: reused, daemon: reused, ..browser.clone() };
+                record.plan.owner = dead.clone();
+                return files::write_json(&Paths::of(home, &dead).record, &record)
+                    .and(dead.record(home, &record.plan.task))
+                    .is_ok();
+            }
+        }
+        true
+    }
+}
+
+fn victim(part: Part, browser: &Record, turn: &Budget) -> Option<Process> {
+    let harness = browser.plan.owner.process;
+    match part {
+        Part::Harness => Some(harness),
+        Part::Server => children(harness, " serve ").pop(),
+        Part::Daemon => Some(browser.daemon),
+        Part::Launcher => Some(browser.launcher),
+        Part::Chrome => Some(browser.chrome),
+        Part::Headroom => Running::find(&browser.plan.home).map(|running| running.process),
+        Part::Shim => loop {
+            if let Some(shim) = children(harness, &format!("aus-{}-", browser.plan.owner.harness.name())).pop() {
+                return Some(shim);
+            }
+            turn.pause(Duration::from_millis(1)).ok()?;
+        },
+    }
+}
