@@ -17,6 +17,8 @@ use crate::files;
 use crate::home::Home;
 use crate::owner::Owner;
 
+/// The lowest `loop.threshold_bytes`. A smaller result needs no look at the policy.
+pub const MIN_THRESHOLD: u64 = 1000;
 const MAX_BYTES: u64 = 256 << 10;
 /// The most mistakes that are reported. Every one holds its rules.
 const MAX_MISTAKES: usize = 20;
@@ -212,7 +214,7 @@ fn range(key: &str) -> RangeInclusive<u64> {
         "browser.viewport_width" => 500..=3840,
         "browser.viewport_height" => 300..=2160,
         "browser.keep_task_days" | "browser.keep_tasks" => 1..=1000,
-        "loop.threshold_bytes" => 1000..=1_000_000_000,
+        "loop.threshold_bytes" => MIN_THRESHOLD..=1_000_000_000,
         "loop.store_megabytes" => 1..=100_000,
         // A shim has 20 seconds in all.
         "loop.headroom_milliseconds" => 50..=15_000,
@@ -226,11 +228,9 @@ fn patterns(value: Value) -> Result<Value, String> {
     let list = if value.is_string() { Value::Array(vec![value]) } else { value };
     let texts: Vec<String> =
         serde_json::from_value(list).map_err(|_| "Expected a list of regular expressions".to_owned())?;
-    match texts.iter().find_map(|text| Some((text, regex::Regex::new(text).err()?.to_string()))) {
-        Some((text, error)) => {
-            let reason = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            Err(format!("\"{}\" is not a regular expression ({reason})", shown(text)))
-        }
+    // Only the parser: linking the whole engine would add half a millisecond to the start of every shim.
+    match texts.iter().find_map(|text| regex_syntax::ast::parse::Parser::new().parse(text).err()) {
+        Some(error) => Err(format!("\"{}\" is not a regular expression ({})", shown(error.pattern()), error.kind())),
         None => Ok(texts.into()),
     }
 }
