@@ -1,7 +1,7 @@
 //! Open Computer Use itself, through `aus serve`.
 
-use aus_rig::{Mcp, Site, eventually};
-use serde_json::json;
+use aus_rig::{Mcp, Sandbox, Site, eventually};
+use serde_json::{Value, json};
 
 use crate::session::{Session, index, middle};
 use crate::{act, look, read};
@@ -113,4 +113,24 @@ fn a_screenshot_never_shows_the_suites_chrome() {
     });
     session.display.wmctrl(&["-a", "notes window"]);
     eventually("the screenshot is back", || read(&mut looking, "notes").images.len() == 1);
+}
+
+/// Doctor's checks of the desktop, each as its status and detail.
+fn examine(sandbox: &Sandbox) -> String {
+    let report: Value = serde_json::from_str(&sandbox.run(&["doctor", "--json"]).stdout).unwrap();
+    let checks = report["checks"].as_array().unwrap().iter().filter(|check| check["area"] == "desktop");
+    checks.map(|check| format!("{} {}", check["status"], check["detail"])).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn doctor_really_reads_the_desktop_and_names_a_cure() {
+    let mut session = Session::start();
+    session.open("notes", 400);
+    let healthy = examine(&session.sandbox);
+    assert!(healthy.contains("0.2.3") && healthy.contains("1 app") && !healthy.contains("failed"), "{healthy}");
+
+    let sandbox = crate::scripted::sandbox();
+    std::fs::write(sandbox.home().join("apps"), "Traceback\nRuntimeError: requires an active desktop session").unwrap();
+    let broken = examine(&sandbox);
+    assert!(broken.contains("failed") && broken.contains("inside a desktop session"), "{broken}");
 }

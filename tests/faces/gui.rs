@@ -93,3 +93,18 @@ fn status_shows_a_live_browser_a_waiting_login_and_savings_with_text_as_text() {
     page.wait_for("Waiting for you to log in");
     page.screenshot("status");
 }
+
+#[test]
+fn a_step_that_fails_says_why_and_can_be_planned_again() {
+    let sandbox = Sandbox::new();
+    let runtime = sandbox.script("runtime", "#!/bin/sh\necho 0.0.1\n");
+    let sandbox = sandbox.with_browser().env("AUS_AGENT_BROWSER_PATH", runtime);
+    let page = Page::open(&sandbox);
+    page.run(&["click", "[name=runtimes]"]);
+    page.wait_for_plan();
+    page.run(&["click", "#apply"]);
+    assert!(page.wait_for("That did not all work.").contains("is 0.0.1, and the suite needs"));
+    page.screenshot("failed");
+    page.run(&["click", "#verdict a"]);
+    page.wait_for("The last run did not finish.");
+}

@@ -43,7 +43,8 @@ impl Request {
         if let Some(index @ Value::Number(_)) = arguments.get_mut("element_index") {
             *index = index.to_string().into();
         }
-        ensure!(arguments.get("app").is_none_or(Value::is_string), "\"app\" must be text: a name from {LIST}.");
+        let is_name = |app: &Value| app.as_str().is_some_and(|name| !name.trim().is_empty());
+        ensure!(arguments.get("app").is_none_or(is_name), "\"app\" must be text: a name from {LIST}.");
         Ok(Self {
             tool,
             arguments,
@@ -53,7 +54,7 @@ impl Request {
     }
 
     pub fn text(&self, argument: &str) -> Option<&str> {
-        self.arguments.get(argument)?.as_str().map(str::trim)
+        self.arguments.get(argument)?.as_str().map(str::trim).filter(|text| !text.is_empty())
     }
 
     /// The policy's table decides, never the sidecar's hints, which call even a click harmless.
@@ -159,6 +160,7 @@ mod tests {
             (json!({"tool": "click", "app": "x"}), "app belongs inside"),
             (json!({"tool": "click", "arguments": []}), "Send {"),
             (json!({"tool": "click", "arguments": {"app": 7}}), "must be text"),
+            (json!({"tool": "click", "arguments": {"app": " "}}), "a name from"),
             (json!({"tool": "list_apps", "arguments": {"page": 0}}), "from 1"),
         ] {
             assert!(Request::parse(&input).unwrap_err().to_string().contains(said), "{input}");

@@ -31,6 +31,10 @@ let asked = 0;
 /** @param {string} name */
 const field = (name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
 
+/** @type {(input: Node, title: string, detail: string, ...more: Node[]) => HTMLElement} */
+const card = (input, title, detail, ...more) =>
+  make("label", { className: "card" }, input, make("b", {}, title), make("small", {}, ...prose(detail)), ...more);
+
 /** Scans the machine, and starts from the recorded or suggested choices. */
 export async function load() {
   const scan = await ask("scan");
@@ -45,9 +49,6 @@ export async function load() {
 function draw({ system, capabilities }, choices) {
   /** @type {(name: "harnesses" | "capabilities" | "dsh_profiles", value: string) => HTMLInputElement} */
   const box = (name, value) => make("input", { type: "checkbox", name, value, checked: choices[name].includes(value) });
-  /** @type {(input: Node, title: string, detail: string, ...more: Node[]) => HTMLElement} */
-  const card = (input, title, detail, ...more) =>
-    make("label", { className: "card" }, input, make("b", {}, title), make("small", {}, ...prose(detail)), ...more);
 
   byId("version").textContent = `${system.version} · ${system.platform} · ${system.installed ? "" : "not "}installed`;
   byId("display").textContent = system.display_problem

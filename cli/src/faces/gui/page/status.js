@@ -63,6 +63,10 @@ function drawChart(days, now) {
   byId("axis").replaceChildren(...[bars[0]?.day ?? "", middle, "today"].map((text) => make("span", {}, text)));
 }
 
+/** @type {(label: string, value: string | number, tone?: string) => HTMLElement} */
+const figure = (label, value, tone = "") =>
+  make("div", { className: `card ${tone}` }, make("dt", { className: "quiet" }, label), make("dd", {}, `${value}`));
+
 /** What is on the page, so that an unchanged status does not disturb a selection or a tooltip. */
 let drawn = "";
 
@@ -75,9 +79,6 @@ export async function refresh() {
 
   const browsers = live.owners.flatMap(({ browser }) => browser ?? []);
   const logins = browsers.filter((browser) => browser.login_expires).length;
-  /** @type {(label: string, value: string | number, tone?: string) => HTMLElement} */
-  const figure = (label, value, tone = "") =>
-    make("div", { className: `card ${tone}` }, make("dt", { className: "quiet" }, label), make("dd", {}, `${value}`));
   byId("figures").replaceChildren(
     figure("Live browsers", browsers.length),
     figure("Waiting logins", logins, logins > 0 ? "warning" : ""),
