@@ -1,6 +1,7 @@
 """What `aus serve` adds to a desktop call: the same calls to an instant sidecar, directly and through the suite.
 
 Usage: python3 bench/desktop/overhead.py [PATH-OF-AUS]
+With DISPLAY set, the look at X that each call takes on Linux is counted too.
 """
 
 import base64
@@ -17,7 +18,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-CALLS = 1000
+CALLS = 200
 # Each app's elements, and the height of its 1280-pixel-wide screenshot, which is noise and so does not compress.
 APPS = {"small": (20, 0), "typical": (200, 80), "heavy": (1200, 800)}
 
@@ -75,7 +76,7 @@ def main(aus: str, home: str) -> None:
         subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1 << 16)
         for argv in ([str(program), "mcp"], [aus, "serve"])
     )
-    print("| Reply | Call | Direct, ms | Through the suite, ms | Added, ms |\n|---|---|---|---|---|")
+    print("| Reply | Call | Direct, ms | Added, ms | Added at best, ms |\n|---|---|---|---|---|")
     numbers = iter(range(1, sys.maxsize))
     for app, (elements, rows) in APPS.items():
         for through, tool, more in ("look", "get_app_state", {}), ("act", "click", {"element_index": "1"}):
@@ -86,9 +87,10 @@ def main(aus: str, home: str) -> None:
                 for _ in range(CALLS)
             ]
             alone, proxied = map(statistics.median, zip(*pairs))
+            best_alone, best_proxied = map(min, zip(*pairs))
             picture = f"{len(png(rows)) // 1000} kB" if rows else "no"
             reply = f"{elements} elements, {picture} screenshot"
-            print(f"| {reply} | `{tool}` | {alone:.2f} | {proxied:.2f} | {proxied - alone:.2f} |")
+            print(f"| {reply} | `{tool}` | {alone:.2f} | {proxied - alone:.2f} | {best_proxied - best_alone:.2f} |")
     for server in direct, suite:
         server.communicate()
 

@@ -43,8 +43,10 @@ export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? make(
  * @param {string} title
  * @param {string[]} details
  */
-export const row = (className, title, details) =>
-  make("li", { className }, make("div", {}, title, ...details.map((it) => make("small", {}, ...prose(it)))));
+export function row(className, title, details) {
+  const small = details.map((detail) => make("small", {}, ...prose(detail)));
+  return make("li", { className }, make("div", {}, ...prose(title), ...small));
+}
 
 /**
  * Shows a message, or an error's, in an element.
