@@ -34,6 +34,8 @@ pub fn session_start(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
 
 /// The person, and not a subagent or a task notice, has sent a prompt.
 pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
+    // Headroom may have stopped for idleness since the session began.
+    compress::session_start(home);
     let model = handoff::wake(home, owner)?;
     if let Err(error) = lifecycle::prewarm(home, owner) {
         tracing::debug!("the browser was not started early: {error:#}");

@@ -12,7 +12,7 @@ use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::timeout;
 
 use crate::vet::Vetting;
-use crate::{Browser, sight, tabs};
+use crate::{Browser, settle, sight, tabs, viewport};
 
 pub async fn listen(browser: &'static Browser, socket: std::os::unix::net::UnixListener) -> Result<()> {
     socket.set_nonblocking(true)?;
@@ -56,7 +56,7 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
         Request::Hold => json!(hold(browser).await?),
         Request::Arm(intent) => json!(arm(browser, intent)),
         Request::Settle { millis, patient } => {
-            let sight = sight::settle(browser, Duration::from_millis(millis), patient).await;
+            let sight = settle::settle(browser, Duration::from_millis(millis), patient).await;
             intercept_file_choosers(browser, false);
             if let Some(guard) = browser.guard.take() {
                 spawn_blocking(move || guard.restore(chrome)).await??;
@@ -71,7 +71,7 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
                 tokio::join!(sight::report(browser, None), browser.cdp.call(None, "Browser.getVersion", &json!({})));
             version.map(|_| json!(sight))?
         }
-        Request::AwaitDownload(millis) => json!(sight::await_download(browser, Duration::from_millis(millis)).await),
+        Request::AwaitDownload(millis) => json!(settle::await_download(browser, Duration::from_millis(millis)).await),
         Request::Peek(target) => {
             let target = {
                 let observer = browser.observer.borrow();
@@ -82,8 +82,11 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
         Request::Rest => Value::Null,
         Request::Abort => json!(abort(browser).await?),
         Request::Select(target) => json!(tabs::select(browser, target).await?),
-        Request::Tidy => json!(tabs::tidy(browser).await?),
-        Request::Handoff => json!(tabs::stop_emulating(browser)),
+        Request::Tidy => {
+            tabs::close_strays(browser).await?;
+            json!(viewport::fit(browser).await?)
+        }
+        Request::Handoff => json!(viewport::stop_emulating(browser)),
         Request::Requests { clear } => json!(browser.observer.borrow_mut().network.lines(clear)),
         Request::Activate => json!(spawn_blocking(move || aus_focus::activate(chrome)).await??),
         Request::Frontmost => {

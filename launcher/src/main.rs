@@ -10,9 +10,12 @@ mod lifetime;
 mod observer;
 mod page;
 mod relay;
+mod settle;
 mod sight;
+mod socket;
 mod tabs;
 mod vet;
+mod viewport;
 
 use std::cell::{Cell, RefCell};
 use std::net::{Ipv4Addr, TcpListener};
@@ -44,6 +47,8 @@ struct Browser {
     changed: Notify,
     relay: RefCell<Relay>,
     tabs: tabs::Selector,
+    /// Whether the viewport is emulated, because the window cannot have its size.
+    emulated: Cell<bool>,
     /// `Some` once Chrome and the daemon are both up, or one of them has failed to come up.
     ready: watch::Sender<Option<Result<(), String>>>,
     ending: watch::Sender<Option<Ending>>,
@@ -77,11 +82,11 @@ fn main() -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     LocalSet::new().block_on(&runtime, async {
         let signals = lifetime::signals()?;
-        let started = start(plan);
-        let answer = started.as_ref().map(|(browser, _)| &browser.record).map_err(|error| format!("{error:#}"));
+        let running = start(plan);
+        let answer = running.as_ref().map(|(browser, _)| &browser.record).map_err(|error| format!("{error:#}"));
         // The starter may have gone, which the lifelines deal with.
         let _ = starter.send(&answer, &budget);
-        let (browser, children) = started?;
+        let (browser, children) = running?;
         lifetime::run(browser, children, signals).await;
         anyhow::Ok(())
     })?;
@@ -114,10 +119,11 @@ fn start(plan: Plan) -> Result<(&'static Browser, Children)> {
         held: Cell::new(false),
         last_used: Cell::new(Instant::now()),
         in_call: Cell::new(false),
+        emulated: Cell::new(false),
         guard: Cell::new(None),
     }));
     spawn_local(relay::from_chrome(browser, from_chrome, stderr));
-    spawn_local(relay::from_daemon(browser, port, secret));
+    spawn_local(socket::serve(browser, port, secret));
     spawn_local(control::listen(browser, control));
     spawn_local(children::await_both(browser));
     Ok((browser, children))

@@ -1,11 +1,10 @@
-//! Keeps the tab that is shown the one that is driven, without activating Chrome; and checks the first navigation.
+//! Keeps the tab that is shown the one that is driven, without activating Chrome.
 
 use std::cell::Cell;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use aus_core::browser::lifecycle;
-use aus_core::browser::switches::{self, Window};
 use aus_core::budget::Budget;
 use aus_core::files;
 use aus_core::platform::tab_sync::{self, Outcome};
@@ -24,8 +23,6 @@ pub struct Selector {
     worker: Mutex<Option<String>>,
     /// The tab that the daemon has just had shown, which core asks for next.
     just_shown: Cell<Option<String>>,
-    /// Whether the viewport is emulated, because the window cannot have its size.
-    emulated: Cell<bool>,
 }
 
 pub async fn show_for_daemon(browser: &Browser, target: &str) {
@@ -106,8 +103,8 @@ async fn load_extension(browser: &Browser) -> Result<String> {
     }
 }
 
-/// The first navigation's invariant: no tab but the driven one and the popups of pages, and the configured viewport.
-pub async fn tidy(browser: &Browser) -> Result<()> {
+/// The first navigation's invariant: no tab but the driven one and the popups of pages.
+pub async fn close_strays(browser: &Browser) -> Result<()> {
     let strays = || {
         let observer = browser.observer.borrow();
         let driven = observer.driven_tab().map(|tab| &tab.target);
@@ -118,69 +115,5 @@ pub async fn tidy(browser: &Browser) -> Result<()> {
         browser.cdp.send(None, "Target.closeTarget", &json!({"targetId": stray}));
     }
     let closed = sight::until(browser, Instant::now() + PATIENCE, || strays().is_empty().then_some(())).await;
-    closed.context("The browser has tabs that are not this task's and that would not close.")?;
-    fit_viewport(browser).await
-}
-
-async fn fit_viewport(browser: &Browser) -> Result<()> {
-    let policy = &browser.plan().policy;
-    let wanted = (policy.viewport_width, policy.viewport_height);
-    // The first tab's, because a popup is as large as its page likes.
-    let tab = browser.observer.borrow().tabs.first().map(|tab| (tab.target.clone(), tab.session.clone()));
-    let (target, session) = tab.context("The browser has no tab.")?;
-    let measure = async || {
-        let size = browser.cdp.run(&session, "Runtime.evaluate", json!({"expression": "[innerWidth,innerHeight]"}));
-        let size = timeout(sight::BUSY, sight::unless_stuck(browser, &session, size)).await.ok()??;
-        serde_json::from_value::<(u32, u32)>(size).ok()
-    };
-    let becomes_wanted = async |time| {
-        let deadline = Instant::now() + time;
-        while measure().await.is_some_and(|size| size != wanted) {
-            if Instant::now() > deadline {
-                return false;
-            }
-            sleep(Duration::from_millis(5)).await;
-        }
-        true
-    };
-    let Some(found) = measure().await.filter(|size| *size != wanted) else { return Ok(()) };
-
-    let window = browser.cdp.call(None, "Browser.getWindowForTarget", &json!({"targetId": target})).await?;
-    let side =
-        |name: &str| window["bounds"][name].as_u64().and_then(|side| u32::try_from(side).ok()).unwrap_or_default();
-    let frame = (side("width").saturating_sub(found.0), side("height").saturating_sub(found.1));
-    let launched = Window::of(browser.plan());
-    if (launched.width, launched.height) != (wanted.0 + frame.0, wanted.1 + frame.1) {
-        files::write_json(&switches::frame_file(browser.plan()), &frame)?;
-        let bounds = json!({"width": wanted.0 + frame.0, "height": wanted.1 + frame.1});
-        browser
-            .cdp
-            .call(None, "Browser.setWindowBounds", &json!({"windowId": window["windowId"], "bounds": bounds}))
-            .await?;
-        if becomes_wanted(Duration::from_secs(1)).await {
-            return Ok(());
-        }
-    }
-    // A small screen or a tiling window manager has the last word on the window, but not on the viewport.
-    let metrics = json!({"width": wanted.0, "height": wanted.1, "deviceScaleFactor": 0, "mobile": false});
-    browser.cdp.call(Some(&session), "Emulation.setDeviceMetricsOverride", &metrics).await?;
-    browser.tabs.emulated.set(true);
-    ensure!(
-        becomes_wanted(PATIENCE).await,
-        "The viewport is {}x{} and cannot be made {}x{}. Run `aus doctor`.",
-        found.0,
-        found.1,
-        wanted.0,
-        wanted.1
-    );
-    Ok(())
-}
-
-/// A person must see the whole page, so for them the viewport is the window's again.
-pub fn stop_emulating(browser: &Browser) {
-    if browser.tabs.emulated.take()
-        && let Some(tab) = browser.observer.borrow().tabs.first()
-    {
-        browser.cdp.send(Some(&tab.session), "Emulation.clearDeviceMetricsOverride", &json!({}));
-    }
+    closed.context("The browser has tabs that are not this task's and that would not close.")
 }

@@ -1,5 +1,5 @@
 //! The browser through `aus serve`, on real Chromium in a real window.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::print_stderr)]
 
 mod apps;
 mod detector;

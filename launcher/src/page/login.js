@@ -6,7 +6,8 @@ export default function makeLogin() {
     /log[\s_-]?(?:in|on)|sign[\s_-]?in|link (?:a |with |your )?(?:device|phone)|anmeld|einlogg|connexion|connecter|iniciar sesi|entrar|acced[ie]|inlog|zaloguj|giriş|вход|войти|登录|登入|登錄|ログイン|로그인|đăng nhập|تسجيل الدخول/i;
   const CODE =
     /one-?time|(?:^|[^a-z])(?:t?otp|mfa|2fa)(?:$|[^a-z])|two.?factor|passcode|(?:verif\w*|authenticat\w*|auth|sms).?code|验证码|驗證碼|認証コード|確認コード|인증\s?번호|bestätigungscode|code de vérification|código de verifica|код подтверждения/i;
-  const CAPTCHA_FRAME = /recaptcha\/(?:api2|enterprise)\/(?:anchor|bframe)|hcaptcha|challenges\.cloudflare|arkoselabs|funcaptcha|captcha-delivery|geetest/i;
+  const CAPTCHA_FRAME =
+    /recaptcha\/(?:api2|enterprise)\/(?:anchor|bframe)|hcaptcha|challenges\.cloudflare|arkoselabs|funcaptcha|captcha-delivery|geetest/i;
   const QR = /(?:^|[^a-z])qr|二维码|二維碼|扫码|掃碼/i;
   const TYPED = ["text", "tel", "number", "email"];
   const AROUND = "nav, header, footer, aside, [role=search], [role=navigation], search";
@@ -22,7 +23,8 @@ export default function makeLogin() {
       .replace(/([a-z])([A-Z])/g, "$1 $2");
 
   /** @param {HTMLInputElement} field */
-  const labelled = (field) => `${names(field)} ${[...(field.labels ?? [])].map((label) => label.textContent).join(" ")}`;
+  const labelled = (field) =>
+    `${names(field)} ${[...(field.labels ?? [])].map((label) => label.textContent).join(" ")}`;
 
   /** @param {Element} element */
   const isVisible = (element) => {
@@ -33,7 +35,7 @@ export default function makeLogin() {
 
   /** One of a row of boxes that take a character each. @param {HTMLInputElement} field */
   const isCodeBox = (field) => {
-    const row = field.maxLength === 1 ? field.parentElement?.parentElement ?? field.parentElement : null;
+    const row = field.maxLength === 1 ? (field.parentElement?.parentElement ?? field.parentElement) : null;
     const boxes = row?.querySelectorAll('input[maxlength="1"]').length ?? 0;
     return boxes >= 4 && boxes <= 8;
   };
@@ -45,7 +47,8 @@ export default function makeLogin() {
   const isPassword = (field) => field.type === "password" || /-password/.test(field.getAttribute("autocomplete") ?? "");
 
   /** @param {HTMLInputElement} field */
-  const isSecret = (field) => secrets.has(field) || ((isPassword(field) || isCode(field)) && Boolean(secrets.add(field)));
+  const isSecret = (field) =>
+    secrets.has(field) || ((isPassword(field) || isCode(field)) && Boolean(secrets.add(field)));
 
   /** The elements that matter, through open shadow roots too. @param {Document | ShadowRoot} root @returns {Element[]} */
   const gather = (root) => {
@@ -72,7 +75,8 @@ export default function makeLogin() {
 
   /** @param {Element} element */
   const isCaptcha = (element) => {
-    if (element instanceof HTMLIFrameElement) return CAPTCHA_FRAME.test(element.src) && !/size=invisible|checkbox-invisible/.test(element.src);
+    if (element instanceof HTMLIFrameElement)
+      return CAPTCHA_FRAME.test(element.src) && !/size=invisible|checkbox-invisible/.test(element.src);
     return element instanceof HTMLInputElement && element.type !== "hidden" && /captcha/i.test(names(element));
   };
 
@@ -86,7 +90,8 @@ export default function makeLogin() {
     if (length > 2000) return false;
     if (fields.some(isQuestion)) return true;
     const buttons = [...document.querySelectorAll("button, input[type=submit], [role=button]")].filter(inMain);
-    const isChoice = (/** @type {Element} */ button) => button.closest("form") || SIGN_IN.test(button.textContent ?? "") || length < 300;
+    const isChoice = (/** @type {Element} */ button) =>
+      button.closest("form") || SIGN_IN.test(button.textContent ?? "") || length < 300;
     return length < 1000 && buttons.some(isChoice);
   };
 
@@ -94,11 +99,16 @@ export default function makeLogin() {
     const elements = gather(document);
     const fields = elements.filter((element) => element instanceof HTMLInputElement);
     const secret = fields.filter(isSecret);
-    const asked = secret.filter((field) => !field.disabled && !field.readOnly && !PAYMENT.test(labelled(field)) && isVisible(field));
+    const asked = secret.filter(
+      (field) => !field.disabled && !field.readOnly && !PAYMENT.test(labelled(field)) && isVisible(field),
+    );
     const codes = elements
       .filter((element) => /^(?:img|canvas|svg)$/.test(element.localName) && element.clientWidth >= 80)
       .filter((picture) => Math.abs(picture.clientWidth - picture.clientHeight) < 8 && isVisible(picture))
-      .map((picture) => `${surroundings(picture)} ${(picture.getAttribute("src") ?? "").slice(0, 200).replace(/^data:.*/, "")}`)
+      .map(
+        (picture) =>
+          `${surroundings(picture)} ${(picture.getAttribute("src") ?? "").slice(0, 200).replace(/^data:.*/, "")}`,
+      )
       .filter((words) => QR.test(words) && !PAYMENT.test(words));
     return {
       secrets: secret.map((field) => field.value.toWellFormed()).filter(Boolean),

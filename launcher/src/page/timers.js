@@ -36,7 +36,8 @@ export default function watchTimers(channel) {
     const onSet = {
       apply(original, self, [callback, ...rest]) {
         const delay = Number(rest[0]) || 0;
-        if (typeof callback !== "function" || delay > LONGEST) return Reflect.apply(original, self, [callback, ...rest]);
+        if (typeof callback !== "function" || delay > LONGEST)
+          return Reflect.apply(original, self, [callback, ...rest]);
         const kind = `${set} ${delay} ${Function.prototype.toString.call(callback).length}`;
         const byInput = inputs.includes(window.event?.type ?? "");
         if (!byInput && fired.has(kind) && periodic.size < 1000) periodic.add(kind);

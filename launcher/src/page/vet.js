@@ -6,7 +6,8 @@
  * @param {"before" | "after"} when
  * @param {{action: string | null, values: string[]}} intent
  */
-export default function vet(when, { action, values }) {
+export default function vet(when, intent) {
+  const { action, values } = intent;
   /** @param {string} why */
   const refuse = (why) => ({ refused: why.toWellFormed() });
   /** @param {string} text */
@@ -15,16 +16,27 @@ export default function vet(when, { action, values }) {
   // A date field shows in a snapshot as its parts, which are inside the field itself.
   const host = this.getRootNode?.().host;
   const element = host?.localName === "input" ? host : (this.control ?? this);
-  const FORMATS = { date: "2025-12-31", time: "23:59", "datetime-local": "2025-12-31T23:59", month: "2025-12", week: "2025-W52", color: "#ff8800", range: "a number in its range" };
-  const format = element.localName === "input" ? FORMATS[/** @type {keyof typeof FORMATS} */ (element.type)] : undefined;
+  const FORMATS = {
+    date: "2025-12-31",
+    time: "23:59",
+    "datetime-local": "2025-12-31T23:59",
+    month: "2025-12",
+    week: "2025-W52",
+    color: "#ff8800",
+    range: "a number in its range",
+  };
+  const format =
+    element.localName === "input" ? FORMATS[/** @type {keyof typeof FORMATS} */ (element.type)] : undefined;
   /** @param {HTMLOptionElement} option @param {string} value */
-  const is = (option, value) => option.value === value || option.textContent?.trim() === value || option.label === value;
+  const is = (option, value) =>
+    option.value === value || option.textContent?.trim() === value || option.label === value;
 
   /** Such a field takes no typing. The prototype's setter gets past a framework's wrapper, so that it sees a change. */
   const setValue = () => {
     const trial = element.cloneNode();
     trial.value = wanted;
-    if (trial.value.toLowerCase() !== wanted.toLowerCase().replace(" ", "t")) return refuse(`That ${element.type} field takes a value like ${format}.`);
+    if (trial.value.toLowerCase() !== wanted.toLowerCase().replace(" ", "t"))
+      return refuse(`That ${element.type} field takes a value like ${format}.`);
     element.focus();
     Reflect.set(Object.getPrototypeOf(element), "value", wanted, element);
     for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
@@ -34,24 +46,39 @@ export default function vet(when, { action, values }) {
   const beforeTyping = () => {
     if (element.localName === "select") return refuse("That is a list. Use `select`.");
     if (element.readOnly) return refuse("That field is read-only.");
-    if (/^(?:checkbox|radio|file|button|submit)$/.test(element.type)) return refuse(`That is a ${element.type} control. Use \`check\`, \`click\` or \`upload\`.`);
+    if (/^(?:checkbox|radio|file|button|submit)$/.test(element.type))
+      return refuse(`That is a ${element.type} control. Use \`check\`, \`click\` or \`upload\`.`);
     if (format) return setValue();
-    if (action === "fill" && !("value" in element) && !element.isContentEditable) return refuse("That element takes no text. Name the field itself.");
+    if (action === "fill" && !("value" in element) && !element.isContentEditable)
+      return refuse("That element takes no text. Name the field itself.");
     this.focus();
     // Text goes to whatever has the focus, which would be another field.
     const focused = this.ownerDocument.activeElement;
-    const isElsewhere = !this.matches(":focus-within") && !element.matches(":focus-within") && !focused?.contains(this.isContentEditable ? this : null);
-    return isElsewhere && (!element.checkVisibility({ visibilityProperty: true }) || element.closest("[inert]") || element.ownerDocument.querySelector(":modal"))
+    const isElsewhere =
+      !this.matches(":focus-within") &&
+      !element.matches(":focus-within") &&
+      !focused?.contains(this.isContentEditable ? this : null);
+    return isElsewhere &&
+      (!element.checkVisibility({ visibilityProperty: true }) ||
+        element.closest("[inert]") ||
+        element.ownerDocument.querySelector(":modal"))
       ? refuse("That field is hidden or covered by a dialog, so it cannot be typed into.")
       : undefined;
   };
 
   const beforeSelecting = () => {
     if (!element.options) return refuse("That is not a <select>. Click it, then click the option.");
-    const options = /** @type {HTMLOptionElement[]} */ ([...element.options]).filter((option) => !option.matches(":disabled"));
+    const options = /** @type {HTMLOptionElement[]} */ ([...element.options]).filter(
+      (option) => !option.matches(":disabled"),
+    );
     const missing = values.find((value) => !options.some((option) => is(option, value)));
     if (missing === undefined) return undefined;
-    return refuse(`No option that can be chosen is ${quote(missing)}. There are: ${options.slice(0, 30).map((option) => quote(option.label)).join(", ")}`);
+    return refuse(
+      `No option that can be chosen is ${quote(missing)}. There are: ${options
+        .slice(0, 30)
+        .map((option) => quote(option.label))
+        .join(", ")}`,
+    );
   };
 
   const afterFilling = () => {
@@ -60,25 +87,32 @@ export default function vet(when, { action, values }) {
     const plain = (text) => text.replace(/\s+/g, " ").trim();
     /** @param {string} text */
     const bare = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
-    if (plain(held) === plain(wanted) || (format && held.toLowerCase() === wanted.toLowerCase().replace(" ", "t"))) return undefined;
+    if (plain(held) === plain(wanted) || (format && held.toLowerCase() === wanted.toLowerCase().replace(" ", "t")))
+      return undefined;
     if (bare(wanted) && bare(held) === bare(wanted)) return { became: held.toWellFormed() };
     const isSecret = element.type === "password" || element.autocomplete === "one-time-code";
     return refuse(`The value did not stick: the field holds ${isSecret ? `${held.length} characters` : quote(held)}.`);
   };
 
   if (when === "before") {
-    if (!this.isConnected) return refuse('That ref is stale: its element has left the page. Run ["snapshot"] and use a new ref.');
+    if (!this.isConnected)
+      return refuse('That ref is stale: its element has left the page. Run ["snapshot"] and use a new ref.');
     if (!action) return undefined;
-    if (element.closest(":is(button, input, select, textarea, option):disabled, [aria-disabled=true]")) return refuse("That element is disabled.");
+    if (element.closest(":is(button, input, select, textarea, option):disabled, [aria-disabled=true]"))
+      return refuse("That element is disabled.");
     if (action === "fill" || action === "type") return beforeTyping();
     return action === "select" ? beforeSelecting() : undefined;
   }
   if (!element.isConnected) return undefined;
   if (action === "fill") return afterFilling();
-  if (action === "select" && !values.every((value) => [...element.selectedOptions].some((option) => is(option, value)))) {
+  if (
+    action === "select" &&
+    !values.every((value) => [...element.selectedOptions].some((option) => is(option, value)))
+  ) {
     return refuse(`The choice did not stick: the list shows ${quote(element.selectedOptions[0]?.label ?? "")}.`);
   }
   const checked = element.localName === "input" ? String(element.checked) : element.getAttribute("aria-checked");
-  if (/check$/.test(action ?? "") && checked === String(action === "uncheck")) return refuse(`It did not stick: that is still ${checked === "true" ? "" : "un"}checked.`);
+  if (action?.endsWith("check") && checked === String(action === "uncheck"))
+    return refuse(`It did not stick: that is still ${checked === "true" ? "" : "un"}checked.`);
   return undefined;
 }
