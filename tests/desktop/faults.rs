@@ -54,7 +54,6 @@ fn a_hang_meets_the_deadline_and_its_helpers_end_too() {
 }
 
 fn hang(sandbox: &Sandbox) -> (Mcp, u64) {
-    sandbox.policy(&json!({"desktop": {"call_seconds": 600}}));
     let mut mcp = reader(sandbox);
     let id = mcp.send("agent_desktop_act", request("set_value", &setting("hang")));
     eventually("the sidecar hangs", || !sandbox.processes_with("sleep").is_empty());

@@ -10,8 +10,6 @@ use crate::{act, read, request};
 fn reads_types_and_clicks(harness: Harness) {
     let mut session = Session::start();
     session.open("notes", 400);
-    // Long enough that only the harness's own event can end the turn.
-    session.sandbox.policy(&json!({"desktop": {"idle_seconds": 900}}));
     let mut agent = Agent::start(harness, &session.sandbox);
     agent.prompt("Save a note");
     agent.approve(true);

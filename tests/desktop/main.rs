@@ -17,6 +17,11 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/desktop/fixtures")
 }
 
+/// A policy whose timers outlast any test, so that what ends a call or a turn is the event under test.
+fn patient() -> Value {
+    json!({"desktop": {"call_seconds": 600, "idle_seconds": 600}})
+}
+
 fn request(tool: &str, arguments: &Value) -> Value {
     json!({"tool": tool, "arguments": arguments})
 }

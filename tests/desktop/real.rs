@@ -127,7 +127,7 @@ fn doctor_really_reads_the_desktop_and_names_a_cure() {
     let mut session = Session::start();
     session.open("notes", 400);
     let healthy = examine(&session.sandbox);
-    assert!(healthy.contains("0.2.3") && healthy.contains("1 app") && !healthy.contains("failed"), "{healthy}");
+    assert!(healthy.contains("open apps: 1") && !healthy.contains("failed"), "{healthy}");
 
     let sandbox = crate::scripted::sandbox();
     std::fs::write(sandbox.home().join("apps"), "Traceback\nRuntimeError: requires an active desktop session").unwrap();

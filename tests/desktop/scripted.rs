@@ -3,10 +3,12 @@
 use aus_rig::{Mcp, Reply, Sandbox};
 use serde_json::{Value, json};
 
-use crate::{act, fixtures, lines, read};
+use crate::{act, fixtures, lines, patient, read};
 
 pub fn sandbox() -> Sandbox {
-    Sandbox::new().env("AUS_COMPUTER_USE_PATH", fixtures().join("sidecar.py"))
+    let sandbox = Sandbox::new().env("AUS_COMPUTER_USE_PATH", fixtures().join("sidecar.py"));
+    sandbox.policy(&patient());
+    sandbox
 }
 
 /// A server that has read the app "notes".

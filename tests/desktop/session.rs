@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use aus_rig::{Display, Mcp, Sandbox, WindowManager, eventually, tools};
 use serde_json::json;
 
-use crate::{fixtures, lines, look};
+use crate::{fixtures, lines, look, patient};
 
 pub struct Session {
     pub sandbox: Sandbox,
@@ -18,6 +18,7 @@ impl Session {
     pub fn start() -> Self {
         let display = Display::with(WindowManager::Openbox, (2800, 900));
         let mut sandbox = Sandbox::new().on(&display);
+        sandbox.policy(&patient());
         let runtime = sandbox.root().join("run");
         aus_core::files::private_dir(&runtime).unwrap();
         sandbox.set_env("XDG_RUNTIME_DIR", &runtime);

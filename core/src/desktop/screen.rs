@@ -1,11 +1,14 @@
 //! The windows of an X display, as their manager stacks them.
 
+use std::cell::Cell;
 use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::Result;
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, MapState};
+use x11rb::cookie::Cookie;
+use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, GetPropertyReply, MapState};
+use x11rb::rust_connection::RustConnection;
 
 use super::tree::Rect;
 
@@ -19,45 +22,81 @@ pub struct Window {
     pub has_keyboard: bool,
 }
 
-/// The visible windows, topmost first. None are known where X cannot be asked.
-pub fn windows() -> Vec<Window> {
-    if !cfg!(target_os = "linux") || crate::env::text("DISPLAY").is_none() {
-        return Vec::new();
+/// Keeps its connection from one look to the next, unless that fails.
+#[derive(Default)]
+pub struct Screen(Cell<Option<Display>>);
+
+impl Screen {
+    /// The visible windows, topmost first. None are known where X cannot be asked.
+    pub fn windows(&self) -> Vec<Window> {
+        if !cfg!(target_os = "linux") || crate::env::text("DISPLAY").is_none() {
+            return Vec::new();
+        }
+        // On a thread, because the X library has no deadline.
+        let (kept, (answer, answered)) = (self.0.take(), mpsc::channel());
+        std::thread::spawn(move || {
+            let display = kept.map_or_else(Display::connect, Ok).ok()?;
+            answer.send((display.windows().ok()?, display)).ok()
+        });
+        let Ok((windows, display)) = answered.recv_timeout(PATIENCE) else { return Vec::new() };
+        self.0.set(Some(display));
+        windows
     }
-    // On a thread, because the X library has no deadline.
-    let (answer, answered) = mpsc::channel();
-    std::thread::spawn(move || answer.send(ask().unwrap_or_default()));
-    answered.recv_timeout(PATIENCE).unwrap_or_default()
 }
 
-fn ask() -> Result<Vec<Window>> {
-    let (x, screen) = x11rb::connect(None)?;
-    let root = x.setup().roots[screen].root;
-    let names = ["_NET_ACTIVE_WINDOW", "_NET_CLIENT_LIST_STACKING", "_NET_FRAME_EXTENTS", "_NET_WM_PID"];
-    let asked = names.map(|name| x.intern_atom(false, name.as_bytes()));
-    let [active, stack, border, pid] = asked.map(|atom| anyhow::Ok(atom?.reply()?.atom));
-    let (active, stack, border, pid) = (active?, stack?, border?, pid?);
-    let numbers = |window, name| -> Result<Vec<u32>> {
-        let property = x.get_property(false, window, name, AtomEnum::ANY, 0, 4096)?.reply()?;
-        Ok(property.value32().into_iter().flatten().collect())
-    };
-    let active = numbers(root, active)?;
-    let describe = |window| -> Result<Option<Window>> {
-        let (size, at) = (x.get_geometry(window)?, x.translate_coordinates(window, root, 0, 0)?);
-        let visible = x.get_window_attributes(window)?.reply()?.map_state == MapState::VIEWABLE;
-        let (size, at) = (size.reply()?, at.reply()?);
-        let border: [u32; 4] = numbers(window, border)?.try_into().unwrap_or_default();
-        let [left, right, top, bottom] = border.map(f64::from);
-        let rect = Rect {
-            x: f64::from(at.dst_x) - left,
-            y: f64::from(at.dst_y) - top,
-            width: f64::from(size.width) + left + right,
-            height: f64::from(size.height) + top + bottom,
+struct Display {
+    x: RustConnection,
+    root: u32,
+    active: Atom,
+    stack: Atom,
+    border: Atom,
+    pid: Atom,
+}
+
+impl Display {
+    fn connect() -> Result<Self> {
+        let (x, screen) = x11rb::connect(None)?;
+        let atom = |name: &str| anyhow::Ok(x.intern_atom(false, name.as_bytes())?.reply()?.atom);
+        Ok(Self {
+            root: x.setup().roots[screen].root,
+            active: atom("_NET_ACTIVE_WINDOW")?,
+            stack: atom("_NET_CLIENT_LIST_STACKING")?,
+            border: atom("_NET_FRAME_EXTENTS")?,
+            pid: atom("_NET_WM_PID")?,
+            x,
+        })
+    }
+
+    /// Every question is sent before any answer is awaited, so many windows take no more round trips than one.
+    fn windows(&self) -> Result<Vec<Window>> {
+        let Self { x, root, .. } = self;
+        let property = |window, name| x.get_property(false, window, name, AtomEnum::ANY, 0, 4096);
+        let (active, stack) = (property(*root, self.active)?, property(*root, self.stack)?);
+        let (active, stack) = (numbers(active)?.first().copied(), numbers(stack)?);
+        let ask = |window| {
+            let (size, at) = (x.get_geometry(window)?, x.translate_coordinates(window, *root, 0, 0)?);
+            let (border, pid) = (property(window, self.border)?, property(window, self.pid)?);
+            let state = x.get_window_attributes(window)?;
+            anyhow::Ok(move || {
+                let (size, at) = (size.reply()?, at.reply()?);
+                let [left, right, top, bottom] =
+                    <[u32; 4]>::try_from(numbers(border)?).unwrap_or_default().map(f64::from);
+                let rect = Rect {
+                    x: f64::from(at.dst_x) - left,
+                    y: f64::from(at.dst_y) - top,
+                    width: f64::from(size.width) + left + right,
+                    height: f64::from(size.height) + top + bottom,
+                };
+                let window = Window { pid: numbers(pid)?.pop(), rect, has_keyboard: active == Some(window) };
+                anyhow::Ok((state.reply()?.map_state == MapState::VIEWABLE).then_some(window))
+            })
         };
-        let pid = numbers(window, pid)?.pop();
-        Ok(visible.then_some(Window { pid, rect, has_keyboard: active.first() == Some(&window) }))
-    };
-    // A window that closes meanwhile gives an error, and is left out.
-    let stack = numbers(root, stack)?;
-    Ok(stack.into_iter().rev().filter_map(|window| describe(window).ok()?).collect())
+        let asked = stack.into_iter().rev().map(ask).collect::<Result<Vec<_>>>()?;
+        // A window that closes meanwhile gives an error, and is left out.
+        Ok(asked.into_iter().filter_map(|answer| answer().ok()?).collect())
+    }
+}
+
+fn numbers(property: Cookie<RustConnection, GetPropertyReply>) -> Result<Vec<u32>> {
+    Ok(property.reply()?.value32().into_iter().flatten().collect())
 }

@@ -9,9 +9,10 @@ use serde_json::{Map, Value};
 
 use super::guard::{self, App, POINTS};
 use super::request::{HELP, LIST, Request, STATE};
+use super::screen::Screen;
 use super::sidecar::{Answer, Sidecar};
 use super::turn::{self, Held, Keeper};
-use super::{ACT, LOOK, health, picture, screen, tree};
+use super::{ACT, LOOK, health, picture, tree};
 use crate::audit::Outcome;
 use crate::budget::Budget;
 use crate::policy::{Class, Policy};
@@ -23,6 +24,7 @@ const NO_DETOUR: &str = "It was not retried. Do not work around it through the b
 
 pub struct Session {
     keeper: Keeper,
+    screen: Screen,
     /// The apps that the running sidecar has shown, by the lower-case name that they were asked for with.
     apps: HashMap<String, App>,
     has_started: bool,
@@ -40,7 +42,7 @@ pub struct Progress {
 impl Session {
     pub fn start(call: &Call) -> Result<Self> {
         let keeper = Keeper::start(call.home, call.owner, idle(call))?;
-        Ok(Self { keeper, apps: HashMap::new(), has_started: false, restarted: false })
+        Ok(Self { keeper, screen: Screen::default(), apps: HashMap::new(), has_started: false, restarted: false })
     }
 
     pub fn run(&mut self, through: &str, mut request: Request, call: &Call, progress: &mut Progress) -> Result<Reply> {
@@ -101,7 +103,7 @@ impl Session {
         gate::authorize(call, Capability::Desktop, question)?;
         // Only now, because answering the prompt has moved the keyboard and may have raised a window.
         if let Some(app) = app.filter(|_| cfg!(target_os = "linux")) {
-            guard::lands_in(app, request, screen::windows)?;
+            guard::lands_in(app, request, || self.screen.windows())?;
         }
         let mut held = self.keeper.held();
         held.until = Some(Instant::now() + idle(call));
@@ -172,7 +174,7 @@ impl Session {
             "That reached {title:.80}, which is not the app that was read. Tell the user. {NO_DETOUR}"
         );
 
-        let windows = screen::windows();
+        let windows = self.screen.windows();
         let picture = screenshot.map(picture::fit);
         let scale = match &picture {
             Some(Ok((_, scale))) => *scale,
