@@ -40,12 +40,19 @@ def aus(home: str, *args: str, given: bytes = b"") -> bytes:
     return subprocess.run([AUS, *args], input=given, env={"HOME": home}, capture_output=True, check=True).stdout
 
 
-def timed(call: Callable[[], bytes], runs: int) -> tuple[bytes, float]:
+def timed(call: Callable[[], bytes]) -> tuple[bytes, float]:
+    start = time.perf_counter()
+    return call(), 1000 * (time.perf_counter() - start)
+
+
+def compress(home: str, command: str, output: bytes, runs: int) -> tuple[bytes, float]:
+    """The result and the median time, from the start of the process to its end. Each run stores the original anew."""
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
-        result = call()
-        times.append(1000 * (time.perf_counter() - start))
+        for original in Path(home).glob(".agent-upgrade-suite/tasks/*/originals/*"):
+            original.unlink()
+        result, milliseconds = timed(lambda: aus(home, "compress", "--command", command, given=output))
+        times.append(milliseconds)
     return result, statistics.median(times)
 
 
@@ -76,7 +83,7 @@ def score(case: Case, output: bytes, result: bytes, milliseconds: float, retriev
 
 
 def ours(case: Case, output: bytes, home: str, runs: int) -> Score:
-    result, milliseconds = timed(lambda: aus(home, "compress", "--command", case.command, given=output), runs)
+    result, milliseconds = compress(home, case.command, output, runs)
     marker = re.search(rb"retrieve id=(\w+)", result)
     retrieved = marker is not None and aus(home, "retrieve", marker[1].decode()) == output
     return score(case, output, result, milliseconds, retrieved)
@@ -90,7 +97,7 @@ def headroom(case: Case, output: bytes, port: int) -> Score:
         {"role": "tool", "tool_call_id": "c", "content": output.decode(errors="replace")},
     ]
     body = json.dumps({"model": "gpt-4o", "config": {"mode": "ccr"}, "messages": messages}).encode()
-    reply, milliseconds = timed(lambda: request(port, "/v1/compress", body), 1)
+    reply, milliseconds = timed(lambda: request(port, "/v1/compress", body))
     answer = json.loads(reply)
     originals = (json.loads(request(port, f"/v1/retrieve/{key}")).get("original_content") for key in answer["ccr_hashes"][:5])
     return score(case, output, answer["messages"][-1]["content"].encode(), milliseconds, messages[1]["content"] in originals)
@@ -133,7 +140,7 @@ def scale(home: str) -> None:
     log = seen.http_server.output(CACHE)
     for size in (30_000, 300_000, 3_000_000, 30_000_000, 40_000_000):
         given = (log * (size // len(log) + 1))[:size]
-        result, milliseconds = timed(lambda given=given: aus(home, "compress", given=given), 5)
+        result, milliseconds = compress(home, "./serve", given, 5)
         row(f"{size // 1000:,} KB", f"{milliseconds:.1f} ms", "yes" if result != given else "no")
 
 

@@ -53,7 +53,7 @@ fn form(line: &[u8]) -> Form {
         if diagnostic { Form::Event } else { Form::Data }
     } else if is_listed(text, first) {
         Form::Data
-    } else if has_level(text) || has_time(text, first) {
+    } else if has_time(text, first) || has_level(text) {
         Form::Event
     } else if is_source(text) {
         Form::Data
@@ -112,19 +112,23 @@ fn is_listed(text: &[u8], first: &[u8]) -> bool {
     mode || ["├─", "└─", "+- ", "\\- ", "|-- ", "+-- ", "`-- "].iter().any(|branch| text.has(branch))
 }
 
+/// The start of a line, up to anything that makes what follows a value: a quote, a call or a tag.
+fn head(text: &[u8], most: usize) -> &[u8] {
+    let head = &text[..text.len().min(most)];
+    &head[..head.iter().position(|byte| matches!(byte, b'"' | b'\'' | b'(' | b'<')).unwrap_or(head.len())]
+}
+
 fn has_level(text: &[u8]) -> bool {
-    const LEVELS: &[&[u8]] = &[b"INFO", b"DEBUG", b"TRACE", b"WARN", b"WARNING", b"NOTICE", b"ERROR", b"LOG"];
-    let head = &text[..text.len().min(64)];
-    let unquoted = head.split(|byte| b"\"'(<".contains(byte)).next().unwrap_or(head);
-    head.has("level=")
-        || unquoted.split(|byte| b" \t[]:|".contains(byte)).any(|word| LEVELS.contains(&word))
+    let is_level = |word: &[u8]| {
+        matches!(word, b"INFO" | b"DEBUG" | b"TRACE" | b"WARN" | b"WARNING" | b"NOTICE" | b"ERROR" | b"LOG")
+    };
+    head(text, 64).split(|byte| matches!(byte, b' ' | b'\t' | b'[' | b']' | b':' | b'|')).any(is_level)
+        || text[..text.len().min(64)].has("level=")
         || text.starts_with_any(&["[info]", "[debug]", "info ", "info:", "debug:", "warning:", "error:", "error["])
 }
 
-/// A time near the start that is no value of a field, a string or a tag.
 fn has_time(text: &[u8], first: &[u8]) -> bool {
-    let head = text[..text.len().min(100)].split(|byte| b"\"'(<".contains(byte)).next().unwrap_or(text);
-    !is_key(first) && head.windows(8).any(is_clock)
+    !is_key(first) && head(text, 100).windows(8).any(is_clock)
 }
 
 fn is_clock(text: &[u8]) -> bool {
@@ -175,15 +179,15 @@ pub fn is_exact(lines: &[Line], forms: &[Form]) -> bool {
     let count = |test: fn(&[u8]) -> bool| lines.iter().filter(|line| test(&line.text)).count();
     let of_form = |wanted: Form| forms.iter().filter(|form| **form == wanted).count();
     let written = forms.len() - of_form(Form::Blank);
-    let head: Vec<&[u8]> = lines.iter().map(|line| &*line.text).filter(|text| !text.is_empty()).take(200).collect();
+    let top: Vec<&[u8]> = lines.iter().map(|line| &*line.text).filter(|text| !text.is_empty()).take(200).collect();
     of_form(Form::Data).max(numbered(lines)) * 5 > written * 3
         // Among many passing tests, a diff is the report of one that failed.
 || (count(|text| text.starts_with_any(&["diff --git ", "@@ -"])) > 0 && of_form(Form::Passed) * 4 < written)
 || count(|text| text.starts_with(b"< ")) * 5 > written
         || count(|text| text.has("[ref=e")) > 2
-        || head.iter().take(3).any(|text| is_rule_under_heads(text))
-        || head.first().is_some_and(|text| is_heads(text))
-        || b",;\t|".iter().any(|&delimiter| is_delimited(&head, delimiter))
+        || top.iter().take(3).any(|text| is_rule_under_heads(text))
+        || top.first().is_some_and(|text| is_heads(text))
+        || b",;\t|".iter().any(|&delimiter| is_delimited(&top, delimiter))
 }
 
 /// How many lines go on from the one before with a higher `12:` or `12<tab>`, as the lines of a file are numbered.
@@ -205,9 +209,9 @@ fn is_heads(text: &[u8]) -> bool {
     text.fields().count() > 2 && text.has("  ") && text.iter().all(|b| b.is_ascii_uppercase() || b" %-_/()".contains(b))
 }
 
-fn is_delimited(head: &[&[u8]], delimiter: u8) -> bool {
-    let Some(first) = head.first().filter(|first| !first.starts_with(b"{")) else { return false };
-    if delimiter == b'\t' && (has_level(first) || head.iter().any(|text| form(text) == Form::Passed)) {
+fn is_delimited(top: &[&[u8]], delimiter: u8) -> bool {
+    let Some(first) = top.first().filter(|first| !first.starts_with(b"{")) else { return false };
+    if delimiter == b'\t' && (has_level(first) || top.iter().any(|text| form(text) == Form::Passed)) {
         return false;
     }
     let cells = |text: &[u8]| {
@@ -221,5 +225,5 @@ fn is_delimited(head: &[&[u8]], delimiter: u8) -> bool {
         (cells, spaces)
     };
     let (columns, spaces) = cells(first);
-    columns > 1 && spaces <= 3 * columns && head.iter().filter(|it| cells(it).0 == columns).count() * 3 > head.len() * 2
+    columns > 1 && spaces <= 3 * columns && top.iter().filter(|it| cells(it).0 == columns).count() * 3 > top.len() * 2
 }

@@ -86,9 +86,13 @@ pub trait Bytes {
 }
 
 impl Bytes for [u8] {
+    #[inline]
     fn has(&self, needle: &str) -> bool {
+        // Lines are too short to pay for a searcher. Looking for a byte that is neither a space nor a dot is enough.
         let needle = needle.as_bytes();
-        memchr::memchr_iter(needle[0], self).any(|at| self[at..].starts_with(needle))
+        let anchor = needle.iter().position(|byte| !matches!(byte, b' ' | b'.')).unwrap_or(0);
+        let rest = self.get(anchor..).unwrap_or_default();
+        memchr::memchr_iter(needle[anchor], rest).any(|at| self[at..].starts_with(needle))
     }
 
     fn starts_with_any(&self, prefixes: &[&str]) -> bool {

@@ -14,6 +14,9 @@ pub enum Mark {
     Failure,
 }
 
+/// How far around a word its meaning is looked for, which keeps a huge line linear.
+const REACH: usize = 512;
+
 const FAILURE_SIGNS: &[&str] = &["not ok", "✗", "✘", "✖", "×", "✕", "●", "❌"];
 /// A rare line is kept in any language. These words keep failures that are too many to be rare.
 const FAILURE_WORDS: &[&str] = &[
@@ -46,10 +49,11 @@ pub fn mark(line: &[u8], passed: bool, patterns: &[Regex]) -> Mark {
         let length = line[at..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         if length >= 3 {
             let (word, after) = line[at..].split_at(length);
+            let (before, after) = (&line[at.saturating_sub(REACH)..at], &after[..after.len().min(REACH)]);
 
             let names_test =
-                || !ends_in_count(&line[..at]) && !after.starts_with(b":") && word.iter().any(u8::is_ascii_lowercase);
-            let found = of_word(&line[..at], word, after);
+                || !ends_in_count(before) && !after.starts_with(b":") && word.iter().any(u8::is_ascii_lowercase);
+            let found = of_word(before, word, after);
             if found > mark && !(passed && names_test()) {
                 mark = found;
             }
@@ -136,22 +140,21 @@ fn is_server_error(text: &[u8]) -> bool {
 
 /// Each `file:line` of a line, in the spellings `a.c:1:2`, `A.java:[1,2]`, `a.ts(1,2)`, `"a.py", line 1`, `a.t line 1`.
 pub fn locations(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let in_path = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_-./\\@".contains(byte);
-    let mut end = 0;
-    line.split(move |byte| !in_path(byte)).filter_map(move |path| {
-        let start = end;
-        end += path.len() + 1;
-        let after = &line[end - 1..];
-        let joint = [":[", ":", "(", "\", line ", " line "].into_iter().find(|it| after.starts_with(it.as_bytes()))?;
-        let number = &after[joint.len()..];
-        if number.digits() == 0 {
-            return None;
-        }
+    let in_path = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_-./\\@".contains(byte);
+    let numbers = (2..line.len()).filter(|&at| line[at].is_ascii_digit() && !line[at - 1].is_ascii_digit());
+    numbers.filter_map(move |number| {
+        let before = match &line[..number] {
+            [before @ .., b':', b'['] | [before @ .., b':' | b'('] => before,
+            [before @ .., b'e', b' '] => before.strip_suffix(b"\", lin").or(before.strip_suffix(b" lin"))?,
+            _ => return None,
+        };
+        let start = before.len() - before.iter().rev().take_while(in_path).count();
+        let path = &before[start..];
         let extension = path.iter().rposition(|&byte| byte == b'.').and_then(|dot| path.get(dot + 1));
         let is_file = extension.is_some_and(u8::is_ascii_alphabetic) || path.ends_with(b"file");
-        let length = number.iter().take_while(|byte| byte.is_ascii_digit() || b":,".contains(byte)).count();
-        (is_file && !path.starts_with(b"//") || path.starts_with(b"///"))
-            .then(|| &line[start..end - 1 + joint.len() + length])
+        let is_host = path.starts_with(b"//") && !path.starts_with(b"///");
+        let length = || line[number..].iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b':' | b',')).count();
+        (is_file && !is_host).then(|| &line[start..number + length()])
     })
 }
 

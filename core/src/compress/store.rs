@@ -1,5 +1,7 @@
 //! The originals: one private file each, in the folder of its task, under one cap for the whole home.
 
+use std::fs::File;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -17,12 +19,20 @@ pub fn keep(home: &Home, task: &Task, id: &str, original: &[u8], cap: u64) -> Re
     ensure!(size <= cap, "the original is larger than loop.store_megabytes");
     let _lock = Lock::take(&home.join("loop/store.lock"), &Budget::seconds(1))?;
     // A running total spares most calls the scan. It errs only upwards, when tasks are removed, and a scan corrects it.
-    let total_path = home.join("loop/stored.json");
-    let before = match files::read_json::<u64>(&total_path) {
-        Some(total) if total.saturating_add(size) <= cap => total,
+    // It is written in place: replacing a file costs a flush, and a total that cannot be read only costs a scan.
+    let total = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .mode(0o600)
+        .open(home.join("loop/stored"))?;
+    let mut bytes = [0; 8];
+    let before = match total.read_exact_at(&mut bytes, 0).map(|()| u64::from_le_bytes(bytes)) {
+        Ok(before) if before <= cap - size => before,
         _ => evict(home, cap - size),
     };
-    files::write_json(&total_path, &(before + size))?;
+    total.write_all_at(&(before + size).to_le_bytes(), 0)?;
     files::write_atomic(&task.folder(home).join(FOLDER).join(id), original)
 }
 
