@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use aus_core::compress::sidecar::QUIET;
+use aus_core::compress::sidecar::{QUIET, vocabularies};
 use aus_core::home::Home;
 use aus_core::process::Process;
 use aus_core::setup::{Runtime, Setup};
@@ -127,6 +127,7 @@ impl Chain {
             {
                 settings::set(manifest, &format!("/base_env/{name}"), Some(json!(value)))?;
             }
+            settings::set(manifest, "/base_env/TIKTOKEN_CACHE_DIR", vocabularies(program).map(|folder| json!(folder)))?;
             for argument in manifest["proxy_args"].as_array_mut().context("it has no proxy_args")? {
                 match argument.as_str() {
                     Some("token") => *argument = json!("cache"),
