@@ -24,6 +24,7 @@ const STATE: &[&str] = &[
     "audit.*",
     "auth-handoffs",
     "cache",
+    "desktop",
     "loop",
     "notifier",
     "owners",
