@@ -41,7 +41,9 @@ impl Client {
     }
 
     fn send(&self, message: &Value) {
-        let _ = self.outbox.send(format!("{message}\n"));
+        if let Ok(line) = serde_json::to_string(message) {
+            let _ = self.outbox.send(line + "\n");
+        }
     }
 
     fn questions(&self) -> MutexGuard<'_, HashMap<Value, mpsc::Sender<Answer>>> {

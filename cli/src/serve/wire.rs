@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aus_core::tool::{Reply, Spec};
+use aus_core::tool::{Image, Reply, Spec};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -129,10 +129,14 @@ pub fn tool_list(specs: &[Spec]) -> Value {
 
 /// A tool's result. It has no `structuredContent`, beside which Claude Code drops the text.
 pub fn tool_result(reply: &Reply) -> Value {
-    let images = reply
-        .images
-        .iter()
-        .map(|image| json!({"type": "image", "mimeType": image.mime, "data": BASE64_STANDARD.encode(&image.bytes)}));
-    let content: Value = std::iter::once(json!({"type": "text", "text": reply.text})).chain(images).collect();
-    json!({"content": content, "isError": reply.is_error})
+    // Assigned, because `json!` would copy a screenshot at each level.
+    let image = |image: &Image| {
+        let mut block = json!({"type": "image", "mimeType": image.mime});
+        block["data"] = BASE64_STANDARD.encode(&image.bytes).into();
+        block
+    };
+    let text = json!({"type": "text", "text": reply.text});
+    let mut result = json!({"isError": reply.is_error});
+    result["content"] = std::iter::once(text).chain(reply.images.iter().map(image)).collect();
+    result
 }
