@@ -115,6 +115,8 @@ fn daemon(plan: &Plan, paths: &Paths, address: &str, scratch: &Path) -> Result<C
     let mut daemon = Command::new(plan.runtime()?);
     daemon.env_clear().env("HOME", scratch).env("TMPDIR", scratch).current_dir(scratch).stdin(Stdio::null());
     daemon.env("AGENT_BROWSER_SOCKET_DIR", plan.owner.sockets(&plan.home)).env("AGENT_BROWSER_CONFIG", config);
+    // It does one thing at a time, which on one thread is quicker and leaves less memory behind.
+    daemon.env("TOKIO_WORKER_THREADS", "1").env("MALLOC_ARENA_MAX", "1").env("MALLOC_MMAP_THRESHOLD_", "262144");
     for (name, value) in [
         ("DAEMON", "1"),
         ("SESSION", &paths.session),

@@ -11,7 +11,8 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::timeout;
 
-use crate::vet::Vetting;
+use crate::observer::Stage;
+use crate::vet::{self, Vetting};
 use crate::{Browser, settle, sight, tabs, viewport};
 
 pub async fn listen(browser: &'static Browser, socket: std::os::unix::net::UnixListener) -> Result<()> {
@@ -80,7 +81,14 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
             json!(sight::describe(browser, &target.unwrap_or_default(), None).await.map(|(page, _)| page))
         }
         Request::Rest => Value::Null,
-        Request::Abort => json!(abort(browser).await?),
+        Request::GuardRef(by_ref) => {
+            let vetting = std::mem::replace(
+                &mut browser.relay.borrow_mut().vetting,
+                Vetting::of(Intent { by_ref, ..Intent::default() }),
+            );
+            json!(vet::conclude(browser, vetting, false).await)
+        }
+        Request::Abort { keep_navigation } => json!(abort(browser, keep_navigation).await?),
         Request::Select(target) => json!(tabs::select(browser, target).await?),
         Request::Tidy => {
             tabs::close_strays(browser).await?;
@@ -109,19 +117,22 @@ fn arm(browser: &Browser, intent: Intent) {
         browser.guard.set(browser.guard.take().or_else(|| Some(Guard::capture())));
     }
     browser.observer.borrow_mut().arm();
-    intercept_file_choosers(browser, true);
+    intercept_file_choosers(browser, !matches!(intent.action.as_deref(), Some("fill" | "select")));
     let mut relay = browser.relay.borrow_mut();
     (relay.aborted, relay.vetting) = (false, Vetting::of(intent));
 }
 
 /// The system's file dialog would take the keyboard and block the page. Between actions it is the person's to open.
 fn intercept_file_choosers(browser: &Browser, enabled: bool) {
-    if let Some(tab) = browser.observer.borrow().driven_tab() {
-        browser.cdp.send(Some(&tab.session), "Page.setInterceptFileChooserDialog", &json!({"enabled": enabled}));
+    let driven = browser.observer.borrow().driven_tab().map(|tab| tab.session.clone()).filter(|_| enabled);
+    for (session, enabled) in [(browser.intercepting.replace(driven.clone()), false), (driven, true)] {
+        if let Some(session) = session {
+            browser.cdp.send(Some(&session), "Page.setInterceptFileChooserDialog", &json!({"enabled": enabled}));
+        }
     }
 }
 
-async fn abort(browser: &Browser) -> Result<()> {
+async fn abort(browser: &Browser, keep_navigation: bool) -> Result<bool> {
     const MOMENT: Duration = Duration::from_millis(1500);
     {
         let mut relay = browser.relay.borrow_mut();
@@ -130,7 +141,11 @@ async fn abort(browser: &Browser) -> Result<()> {
     }
     browser.changed.notify_waiters();
     intercept_file_choosers(browser, false);
-    let session = browser.observer.borrow().driven_tab().context("The browser has no tab.")?.session.clone();
+    let driven = browser.observer.borrow().driven_tab().map(|tab| (tab.session.clone(), tab.stage));
+    let (session, stage) = driven.context("The browser has no tab.")?;
+    if keep_navigation && stage == Stage::Started {
+        return Ok(true);
+    }
     let call = |method, params| timeout(MOMENT, browser.cdp.call(Some(&session), method, &params));
     // A timer, because a page that hangs anew in each of its own would answer anything quicker.
     let answers = async || {
@@ -149,5 +164,5 @@ async fn abort(browser: &Browser) -> Result<()> {
                 .context("The page cannot be stopped.")?;
         }
     }
-    Ok(())
+    Ok(false)
 }

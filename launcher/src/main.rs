@@ -10,6 +10,7 @@ mod lifetime;
 mod observer;
 mod page;
 mod relay;
+mod rewrite;
 mod settle;
 mod sight;
 mod socket;
@@ -55,6 +56,8 @@ struct Browser {
     held: Cell<bool>,
     last_used: Cell<Instant>,
     in_call: Cell<bool>,
+    /// The session whose file choosers are intercepted.
+    intercepting: Cell<Option<String>>,
     guard: Cell<Option<aus_focus::Guard>>,
 }
 
@@ -119,6 +122,7 @@ fn start(plan: Plan) -> Result<(&'static Browser, Children)> {
         held: Cell::new(false),
         last_used: Cell::new(Instant::now()),
         in_call: Cell::new(false),
+        intercepting: Cell::new(None),
         emulated: Cell::new(false),
         guard: Cell::new(None),
     }));

@@ -15,13 +15,15 @@ use tokio::sync::mpsc;
 use tokio::task::spawn_local;
 
 use crate::observer::Effect;
-use crate::{Browser, cdp, page, tabs, vet};
+use crate::{Browser, cdp, page, rewrite, tabs, vet};
 
 #[derive(Default)]
 pub struct Relay {
     pub to_daemon: Option<mpsc::UnboundedSender<Vec<u8>>>,
     /// The daemon's calls that Chrome has yet to answer, each with its session.
     outstanding: HashMap<u64, Option<String>>,
+    /// The call whose answer is an accessibility tree.
+    tree_call: Option<u64>,
     /// After an abort the daemon's calls to pages fail, so that the rest of its action does not run.
     pub aborted: bool,
     pub vetting: vet::Vetting,
@@ -97,7 +99,7 @@ fn route(browser: &Browser, message: Vec<u8>) {
         if id >= cdp::FIRST_ID {
             browser.cdp.answered(id, &message);
         } else if relay.outstanding.remove(&id).is_some() {
-            relay.pass(message);
+            relay.pass(if relay.tree_call == Some(id) { rewrite::without_name_sources(message) } else { message });
         }
         return;
     }
@@ -141,7 +143,13 @@ pub async fn forward(browser: &'static Browser, mut call: Call) {
     if let Some(answer) = answer {
         relay.answer(call.id, answer);
     } else if let Ok(message) = serde_json::to_vec(&call) {
-        relay.outstanding.insert(call.id, call.session);
+        // Chrome holds a lone mouse move until its next frame, but hands it over at once when a press follows.
+        if call.params["type"] == "mouseMoved" && relay.vetting.is_click() {
+            relay.answer(call.id, Ok(json!({})));
+        } else {
+            relay.tree_call = (call.method == "Accessibility.getFullAXTree").then_some(call.id).or(relay.tree_call);
+            relay.outstanding.insert(call.id, call.session);
+        }
         browser.cdp.write(message);
     }
 }
@@ -154,13 +162,18 @@ async fn intercept(browser: &'static Browser, call: &mut Call) -> Option<Result<
     let target = named.or_else(|| Some(browser.observer.borrow().tab_of(call.session.as_deref()?)?.target.clone()));
     match call.method.as_str() {
         // The daemon's test of the connection, before each action; and what the launcher has done already.
+        // Trees and nodes can be had without the last two, which make Chrome keep and report them for every page.
         "Browser.getVersion"
         | "Page.enable"
         | "Runtime.enable"
         | "Network.enable"
         | "Network.disable"
         | "Target.setAutoAttach"
-        | "Runtime.runIfWaitingForDebugger" => return Some(Ok(json!({}))),
+        | "Runtime.runIfWaitingForDebugger"
+        | "Accessibility.enable"
+        | "DOM.enable" => return Some(Ok(json!({}))),
+
+        "Input.dispatchKeyEvent" if cfg!(target_os = "macos") => rewrite::name_editing_command(&mut call.params),
         "WebMCP.enable" => return Some(Err("not offered")),
         "Target.attachToTarget" => return Some(share_session(browser, &target?).await),
         "Page.handleJavaScriptDialog" => {

@@ -96,6 +96,7 @@ pub async fn describe(browser: &Browser, target: &str, probed: Option<Probed>) -
     let tab = observer.tab(target)?;
     let health = match main {
         _ if tab.crashed => Health::Crashed,
+        _ if tab.stage == Stage::Started => Health::Leaving,
         Err(_) if !is_leaving => Health::Busy,
         _ => Health::Responding,
     };

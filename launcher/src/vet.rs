@@ -8,8 +8,8 @@ use crate::{Browser, page, sight};
 
 const STALE: &str = "That ref's element has left the page, or is not visible. Run [\"snapshot\"] and use a new ref.";
 
-/// Finds the element under a point, through shadow roots.
-const AT_POINT: &str = "(x,y)=>{let e,n=document.elementFromPoint(x,y);while(n&&n!==e){e=n;n=e.shadowRoot?.elementFromPoint(x,y)}return e}";
+/// How the daemon marks the element that `find` found, which it then clicks by position alone.
+const FOUND: &str = "document.querySelector('[data-agent-browser-located]')";
 
 #[derive(Default)]
 pub struct Vetting {
@@ -22,6 +22,10 @@ pub struct Vetting {
 impl Vetting {
     pub fn of(intent: Intent) -> Self {
         Self { intent, ..Self::default() }
+    }
+
+    pub fn is_click(&self) -> bool {
+        matches!(self.intent.action.as_deref(), Some("click" | "check" | "uncheck"))
     }
 }
 
@@ -46,6 +50,13 @@ pub async fn admits(browser: &Browser, call: &Call) -> bool {
             browser.relay.borrow_mut().vetting.element = Some((session.to_owned(), object.clone()));
             ask(browser, session, &object, "before", &intent).await
         }
+        // If a box has not changed by the time it looks, the daemon clicks again.
+        "Input.dispatchMouseEvent"
+            if call.params["type"] == "mouseReleased" && intent.action.is_some_and(|it| it.ends_with("check")) =>
+        {
+            browser.relay.borrow_mut().vetting.verdict = Some(Verdict::Set);
+            return true;
+        }
         _ => return true,
     };
     let admitted = verdict.is_none();
@@ -57,8 +68,7 @@ async fn element(browser: &Browser, session: &str, params: &Value) -> Option<Str
     if let Some(object) = params["objectId"].as_str() {
         return Some(object.to_owned());
     }
-    let expression = format!("({AT_POINT})({},{})", params["x"].as_f64()?, params["y"].as_f64()?);
-    let found = browser.cdp.call(Some(session), "Runtime.evaluate", &json!({"expression": expression}));
+    let found = browser.cdp.call(Some(session), "Runtime.evaluate", &json!({"expression": FOUND}));
     Some(sight::unless_stuck(browser, session, found).await?["result"]["objectId"].as_str()?.to_owned())
 }
 

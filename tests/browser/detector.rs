@@ -11,7 +11,7 @@ const BOX: &str = "<input maxlength=1 size=1>";
 /// Path and page; `@QR`, `@BOX`, `@PROSE` and `@OTHER` (another site) are filled in.
 const LOGINS: &[(&str, &str)] = &[
     ("/a", "<form><input name=user><input type=password><button>Sign in</button></form>"),
-    ("/b", "<label>パスワード<input type=password></label>"),
+    ("/b", "<label>パスワード<input type=password class=login-card__input></label>"),
     ("/c", "<div dir=rtl><input type=password placeholder='كلمة المرور'></div>"),
     ("/d", "<input type=text autocomplete=current-password>"),
     (
@@ -68,7 +68,11 @@ const OTHERS: &[(&str, &str)] = &[
         "<div><img alt='QR code' @QR><p>Get our app for your phone from the store</p></div><a href=/login>Log in</a>",
     ),
     ("/14", "<input autocomplete=cc-number><input type=password autocomplete=cc-csc>"),
-    ("/15", "<input name=promo_code placeholder='Promo code'><input name=zipcode><input name=footprint>"),
+    (
+        "/15",
+        "<input name=promo_code placeholder='Promo code'><input name=zipcode><input name=footprint>\
+             <input name=country autocomplete=new-password><input placeholder='One-time amount'>",
+    ),
     ("/16", "<label>API key <input type=password readonly value=abc></label>"),
     ("/17", "<pre>&lt;input type=password&gt;</pre><template><input type=password></template>"),
     ("/18?next=/login", "<input name=title><button>Save</button>"),

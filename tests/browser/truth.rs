@@ -69,6 +69,7 @@ fn a_stale_ref_is_refused_and_never_reused() {
         let rows = "<button onclick='this.remove()'>Delete</button><button onclick='fetch(`/wrong`)'>Delete</button>";
         let first = reference(&b.show("/rows", rows), "Delete");
         has(&b.error(json!([["click", first], ["click", first]])), &["snapshot", "step 1 ran"]);
+        has(&b.error(json!([["get", "text", first]])), &["snapshot"]);
         b.ok(json!([["snapshot"]]));
         has(&b.error(json!([["click", first]])), &["stale"]);
         assert!(b.site.requests_to("/wrong").is_empty());
@@ -108,7 +109,10 @@ fn nothing_succeeds_falsely() {
              <input id=phone oninput='this.value = this.value.replace(/^(\\d{3})(\\d+)$/, `$1-$2`)'>\
              <select id=list><option>One<option selected>Two<option disabled>Three</select>\
              <select id=stubborn onchange='this.selectedIndex = 0'><option>A<option>B</select>\
-             <input id=box type=checkbox onclick='return false'><button id=dead disabled>Dead</button>",
+             <input id=box type=checkbox onclick='return false'><button id=dead disabled>Dead</button>\
+             <a id=styled href=/ style='pointer-events: none'>Styled</a><a id=unseen href=/ hidden>Unseen</a>\
+             <p id=rich contenteditable>old</p><label>Drawn<input id=drawn type=checkbox hidden></label>\
+             <p id=slow role=switch aria-checked=false onclick='fetch(`/flip`).then(() => this.ariaChecked = true)'>On</p>",
         );
         let dead = reference(&page, "Dead");
         b.ok(json!([["fill", "#free", "--json"]]));
@@ -125,10 +129,17 @@ fn nothing_succeeds_falsely() {
             (json!(["click", "#dead"]), "disabled"),
             (json!(["click", dead]), "disabled"),
             (json!(["find", "text", "Dead", "click"]), "disabled"),
+            (json!(["click", "#styled"]), "disabled"),
+            (json!(["click", "#unseen"]), "not visible"),
+            (json!(["find", "last", "a", "click"]), "not visible"),
+            (json!(["check", "#rich"]), "no checkbox"),
             (json!(["click", "#absent"]), "--grep"),
         ] {
             has(&b.error(json!([command])), &[why]);
         }
+        has(&b.ok(json!([["fill", "#rich", "it's new"], ["find", "text", "it's", "text"]])), &["\nit's new\n"]);
+        has(&b.ok(json!([["check", "#slow"], ["check", "#drawn"], ["is", "checked", "#drawn"]])), &["true"]);
+        assert_eq!(b.site.requests_to("/flip").len(), 1);
         has(&b.ok(json!([["fill", "#phone", "5551234"]])), &["made the value \"555-1234\""]);
         let values = ["#free", "#fixed", "#list", "#day"].map(|field| json!(["get", "value", field]));
         b.ok(json!([["fill", reference(&page, "spinbutton"), "2025-12-31"]]));
@@ -169,7 +180,9 @@ fn popups_tabs_and_files_are_announced() {
             assert_eq!(std::fs::read_to_string(downloads.join(name)).unwrap(), "a,b");
         }
         has(&b.error(json!([["download", "a", "named.csv"]])), &["exists"]);
-        has(&b.ok(json!([["open", b.site.url("/report.csv")]])), &["Downloaded"]);
+        let direct = b.ok(json!([["open", b.site.url("/report.csv")], ["wait", "--download"]]));
+        has(&direct, &["Downloaded", "The download is in"]);
+        lacks(&direct, "Navigated");
 
         let shot = b.call(json!([["screenshot"]]));
         has(&shot.text, &[b.task_folder().join("screenshots").to_str().unwrap()]);
@@ -238,6 +251,29 @@ fn frames_shadow_dom_and_other_scripts_work() {
         has(&b.ok(json!([["fill", reference(&page, "名前"), "太郎"], ["snapshot"]])), &[": 太郎"]);
         let fixed = reference(&b.ok(json!([["snapshot"]])), "固定");
         has(&b.error(json!([["fill", fixed, "x"]])), &["read-only"]);
+    });
+}
+
+#[test]
+fn a_slow_server_is_not_given_up_on() {
+    on_both_versions(|b| {
+        b.site.route("/order", |_| site::html("placed").set_delay(Duration::from_secs(9)));
+        b.show("/", "<form method=post action=/order><button>Order</button></form>");
+        b.sandbox.policy(&json!({"browser": {"settle_seconds": 1}}));
+        has(&b.error(json!([["click", "button"], ["get", "text"]])), &["has not answered yet", "step 1 ran"]);
+        has(&b.ok(json!([["wait", "--load", "--timeout", "50000"], ["get", "text"]])), &["placed"]);
+        assert_eq!(b.site.requests_to("/order").len(), 1);
+    });
+}
+
+#[test]
+fn leaving_a_page_that_objects_is_a_dialog() {
+    on_both_versions(|b| {
+        b.show("/", "<button onclick='onbeforeunload = event => event.preventDefault()'>Edit</button>");
+        let asked = b.ok(json!([["click", "button"], ["open", b.site.page("/next", "next").url("/next")]]));
+        has(&asked, &["dialog (beforeunload)"]);
+        lacks(&asked, "Navigated");
+        has(&b.ok(json!([["dialog", "accept"], ["get", "text"]])), &["/next", "\nnext\n"]);
     });
 }
 

@@ -1,9 +1,11 @@
 //! Connections to a running browser: its launcher, which observes, and its daemon, which drives.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::lifecycle::{Paths, Record};
@@ -59,8 +61,8 @@ impl Daemon {
         struct Answer {
             id: Option<String>,
             success: bool,
-            #[serde(default)]
-            data: Value,
+
+            data: Option<BTreeMap<String, Box<RawValue>>>,
             error: Option<String>,
         }
         self.sent += 1;
@@ -70,7 +72,15 @@ impl Daemon {
         loop {
             let answer: Answer = self.channel.receive(budget)?;
             if answer.id.is_none_or(|answered| answered == id) {
-                return Ok(if answer.success { Ok(answer.data) } else { Err(answer.error.unwrap_or_default()) });
+                // A snapshot's table of refs repeats its tree, and as a `Value` would be many times its size.
+                let wanted =
+                    answer.data.into_iter().flatten().filter(|(name, _)| !matches!(&**name, "refs" | "lifecycle"));
+                let data = wanted.map(|(name, raw)| Ok((name, serde_json::from_str::<Value>(raw.get())?)));
+                return Ok(if answer.success {
+                    Ok(data.collect::<serde_json::Result<_>>()?)
+                } else {
+                    Err(answer.error.unwrap_or_default())
+                });
             }
         }
     }

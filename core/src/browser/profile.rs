@@ -70,7 +70,9 @@ pub fn prepare(profile: &Path, window: Window) -> Result<()> {
         }
         None => json!({}),
     };
-    if merge(&mut preferences, wanted(window)) {
+    // A zoom that the person set during a handoff would change the viewport.
+    let zoom = preferences.get_mut("partition").and_then(|it| it.as_object_mut()?.remove("per_host_zoom_levels"));
+    if merge(&mut preferences, wanted(window)) || zoom.is_some() {
         files::write_json(&path, &preferences)?;
     }
     Ok(())

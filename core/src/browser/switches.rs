@@ -111,8 +111,7 @@ pub fn explain_exit(chrome: &Path, stderr: &str) -> String {
     let cure = if stderr.contains("No usable sandbox") {
         format!(
             "AppArmor is keeping it from making its sandbox. Put `abi <abi/4.0>, profile aus-chrome \"{}\" \
-             flags=(unconfined) {{ userns, }}` in /etc/apparmor.d/aus-chrome and run `sudo systemctl reload apparmor`, \
-             or use the distribution's Chromium with `aus install --chrome /usr/bin/chromium`.",
+             flags=(unconfined) {{ userns, }}` in /etc/apparmor.d/aus-chrome and run `sudo systemctl reload apparmor`.",
             chrome.display()
         )
     } else if stderr.contains("Missing X server") || stderr.contains("platform failed to initialize") {

@@ -33,12 +33,10 @@ pub fn step(words: &[String], folders: &Folders) -> Result<Step> {
 
 /// Returns the class that the arguments call for.
 fn adjust(command: &mut Command, folders: &Folders) -> Result<Class> {
-    if let Some(Value::String(attribute)) = command.fields.remove("byAttribute") {
-        // agent-browser's own look-up by attribute pastes the text into a script.
-        let selector = format!("[{attribute}=\"{}\"]", css_escape(command.text("text").unwrap_or_default()));
-        command.set("selector", selector);
-    }
     ensure!(command.deed() != "fill" || command.text("value").is_some(), "`fill` needs the text to enter.");
+    if command.action() == "find" {
+        *command = as_plain_verb(command)?;
+    }
     match command.action() {
         "navigate" | "tab_new" => {
             let (url, class) = url::admit(command.text("url").unwrap_or("about:blank"))?;
@@ -79,6 +77,29 @@ fn adjust(command: &mut Command, folders: &Folders) -> Result<Class> {
         _ => {}
     }
     Ok(Class::Observe)
+}
+
+/// A `find` by text or attribute as the verb that it carries. agent-browser's own look-ups paste an attribute into
+/// a script, and take the title or a script for the element that has a text.
+fn as_plain_verb(find: &Command) -> Result<Command> {
+    let text = find.text("text").unwrap_or_default();
+    let selector = if let Some(attribute) = find.text("byAttribute") {
+        format!("[{attribute}=\"{}\"]", css_escape(text))
+    } else {
+        let literal = format!("concat('{}','')", text.trim().replace('\'', "',\"'\",'"));
+        let condition = if find.fields.contains_key("exact") {
+            format!("normalize-space()={literal}")
+        } else {
+            format!("contains(normalize-space(),{literal})")
+        };
+        let has_text = format!("[not(self::script or self::style or self::noscript)][{condition}]");
+        // The innermost, which also rules out one whose match is only in a script inside it.
+        format!("xpath=//body//*{has_text}[not(*[{condition}])]")
+    };
+    let verb: &[&str] = if find.deed() == "text" { &["get", "text"] } else { &[find.deed()] };
+    let words = verb.iter().copied().chain([selector.as_str()]).chain(find.text("value"));
+    let plain = grammar::parse(&words.map(str::to_owned).collect::<Vec<_>>())?;
+    Ok(Command { name: find.name, ..plain })
 }
 
 fn is_picture(extension: &str) -> bool {

@@ -57,8 +57,11 @@ pub enum Request {
     AwaitDownload(u64),
     /// This tab if it is open, else the driven one, without taking the holder's news: `Option<Page>`.
     Peek(Option<String>),
-    /// Frees the daemon from whatever it waits for, and the driven page from a script that does not end: `()`.
-    Abort,
+    /// While true, the daemon may touch no element that has left the page, nor a look-alike: `Option<Verdict>`.
+    GuardRef(bool),
+    /// Frees the daemon from whatever it waits for, and the driven page from a script that does not end.
+    /// Whether a navigation was left to go on: `bool`.
+    Abort { keep_navigation: bool },
     /// Makes this target the driven tab and shows it, without activation: `()`.
     Select(String),
     /// Closes each tab that neither is driven nor was opened by a page, and verifies the viewport: `()`.
@@ -119,6 +122,8 @@ pub struct Page {
 pub enum Health {
     #[default]
     Responding,
+    /// It waits for the server of the page that it is going to.
+    Leaving,
     Busy,
     Crashed,
 }
@@ -154,10 +159,12 @@ pub enum News {
 pub enum Verdict {
     /// It did not work, for this reason.
     Refused(String),
-    /// The field takes no typing, so its value was set, and it stuck.
+    /// It is done, and what else the daemon would do is held back.
     Set,
     /// The page rewrote the value to this.
     Became(String),
+    /// The value did not stick, and the field holds this.
+    Holds(String),
 }
 
 /// Why a browser ended; the launcher's last word, kept in the owner's folder.

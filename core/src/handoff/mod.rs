@@ -13,7 +13,7 @@ use self::lease::{Lease, State};
 use crate::browser::lifecycle::{self, Record};
 use crate::browser::link::Launcher;
 use crate::browser::reply::{cut, quote};
-use crate::browser::wire::{Page, Request};
+use crate::browser::wire::{Health, Page, Request};
 use crate::budget::Budget;
 use crate::home::Home;
 use crate::owner::Owner;
@@ -91,10 +91,15 @@ pub fn turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
         Some(lease) if lease.is_waiting() => Some(lease).filter(|lease| !lease.has_expired()),
         // The page decides, not the provisional lease: it may have changed since the last call.
         held => {
-            let page: Option<Page> = Launcher::connect(&record)?.ask(Request::Peek(None), &Budget::seconds(3))?;
+            let peek = |mut launcher: Launcher| launcher.ask::<Option<Page>>(Request::Peek(None), &Budget::seconds(4));
+            let page = Launcher::connect(&record).and_then(peek)?;
+            // One that is too busy to be asked is taken to be as it was.
+            let was_login =
+                |page: &Page| page.health == Health::Busy && held.as_ref().is_some_and(|it| it.target == page.target);
+            let page = page.filter(|page| page.login.is_some() || was_login(page));
             let tab = held.map(|held| held.tab).unwrap_or_default();
             let lease = |page| Lease::new(State::Waiting, &record, &page, &tab, &policy::overrides::load(home).handoff);
-            page.filter(|page| page.login.is_some()).map(lease).transpose()?
+            page.map(lease).transpose()?
         }
     };
     lease.map(|lease| present::present(home, owner, lease)).transpose()
@@ -138,7 +143,7 @@ pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
             let _lock = lifecycle::lock(home, owner)?;
             let lease = Lease { prompted: true, target: page.target.clone(), ..held.clone() };
             lease.write(home, owner)?;
-            connect(home, owner, &lease)?.ask::<()>(Request::Select(page.target), &Budget::of(PROMPTLY))?;
+            present::select(&mut connect(home, owner, &lease)?, &page.target);
             let looks = page.login.map_or_else(
                 || "The page no longer looks like a login.".to_owned(),
                 |signal| format!("The page still looks like a login: it {}.", signal.describe()),

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::lease::{self, Lease};
 use super::{PROMPTLY, connect};
+use crate::browser::link::Launcher;
 use crate::browser::wire::{Page, Request};
 use crate::budget::Budget;
 use crate::home::Home;
@@ -33,13 +34,13 @@ pub(super) fn present(home: &Home, owner: &Owner, mut lease: Lease) -> Result<St
     let is_first = lease.nonce.take().is_some();
     lease.write(home, owner)?;
     let (mut launcher, budget) = (connect(home, owner, &lease)?, Budget::of(PROMPTLY));
-    launcher.ask::<()>(Request::Handoff, &budget)?;
+    let _ = launcher.ask::<()>(Request::Handoff, &budget);
     let presentation = Presentation::from_env();
     if is_first {
-        launcher.ask::<()>(Request::Select(lease.target.clone()), &budget)?;
+        select(&mut launcher, &lease.target);
         let shown = match presentation.as_ref().unwrap_or(&Presentation::Notify) {
             Presentation::Notify => platform::notify::handoff(home).map(drop),
-            Presentation::Foreground => launcher.ask::<bool>(Request::Activate, &budget).map(drop),
+            Presentation::Foreground => launcher.ask::<bool>(Request::Activate, &Budget::of(PROMPTLY)).map(drop),
             Presentation::Silent => Ok(()),
         };
         if let Err(error) = shown {
@@ -53,6 +54,13 @@ pub(super) fn present(home: &Home, owner: &Owner, mut lease: Lease) -> Result<St
         lease.minutes_left(),
         presentation.err().map(|mistake| format!(" {mistake}")).unwrap_or_default()
     ))
+}
+
+/// A tab that could not be shown is no reason to end a handoff.
+pub(super) fn select(launcher: &mut Launcher, target: &str) {
+    if let Err(error) = launcher.ask::<()>(Request::Select(target.to_owned()), &Budget::of(PROMPTLY)) {
+        tracing::warn!("the waiting tab was not selected: {error:#}");
+    }
 }
 
 /// The open tool. The agent has no say of its own in what is frontmost.
@@ -77,10 +85,12 @@ pub fn open_for_person(home: &Home) -> Result<String> {
 fn open(home: &Home, owner: &Owner, lease: &Lease) -> Result<String> {
     let (mut launcher, budget) = (connect(home, owner, lease)?, Budget::of(PROMPTLY));
     let page: Option<Page> = launcher.ask(Request::Peek(Some(lease.target.clone())), &budget)?;
-    launcher.ask::<()>(Request::Select(page.context("The waiting tab has been closed.")?.target), &budget)?;
+    let page = page.context("The browser window was closed.")?;
+    select(&mut launcher, &page.target);
     ensure!(
         launcher.ask::<bool>(Request::Activate, &budget)?,
         "The browser was asked to come to the front, but it is not there. The person must switch to it by hand."
     );
-    Ok("The browser is in front.".to_owned())
+    let note = if page.target == lease.target { "" } else { " The tab that was waiting has closed." };
+    Ok(format!("The browser is in front.{note}"))
 }

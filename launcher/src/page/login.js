@@ -1,11 +1,11 @@
 /** Gathers the facts from which core decides whether a frame is a login, and finds the fields that hold secrets. */
 export default function makeLogin() {
   const PAYMENT =
-    /cc-|card|cvv|cvc|\bcsc\b|\bpay|checkout|invoice|donat|wallet|bitcoin|\bupi\b|\bpix\b|zahl|paiement|\bpag(?:o|ar|amento)|оплат|支付|付款|收款|決済|支払|결제/i;
+    /cc-|card.?(?:num|code|pin|verif|secur)|cvv|cvc|\bcsc\b|\bpay|checkout|invoice|donat|wallet|bitcoin|\bupi\b|\bpix\b|zahl|paiement|\bpag(?:o|ar|amento)|оплат|支付|付款|收款|決済|支払|결제/i;
   const SIGN_IN =
     /log[\s_-]?(?:in|on)|sign[\s_-]?in|link (?:a |with |your )?(?:device|phone)|anmeld|einlogg|connexion|connecter|iniciar sesi|entrar|acced[ie]|inlog|zaloguj|giriş|вход|войти|登录|登入|登錄|ログイン|로그인|đăng nhập|تسجيل الدخول/i;
   const CODE =
-    /one-?time|(?:^|[^a-z])(?:t?otp|mfa|2fa)(?:$|[^a-z])|two.?factor|passcode|(?:verif\w*|authenticat\w*|auth|sms).?code|验证码|驗證碼|認証コード|確認コード|인증\s?번호|bestätigungscode|code de vérification|código de verifica|код подтверждения/i;
+    /one.?time.?(?:code|pass|pin)|(?:^|[^a-z])(?:t?otp|mfa|2fa)(?:$|[^a-z])|two.?factor|passcode|(?:verif\w*|authenticat\w*|auth|sms).?code|验证码|驗證碼|認証コード|確認コード|인증\s?번호|bestätigungscode|code de vérification|código de verifica|код подтверждения/i;
   const CAPTCHA_FRAME =
     /recaptcha\/(?:api2|enterprise)\/(?:anchor|bframe)|hcaptcha|challenges\.cloudflare|arkoselabs|funcaptcha|captcha-delivery|geetest/i;
   const QR = /(?:^|[^a-z])qr|二维码|二維碼|扫码|掃碼/i;
@@ -17,7 +17,7 @@ export default function makeLogin() {
 
   /** What an element's attributes call it, with `camelCase` split into words. @param {Element} element */
   const names = (element) =>
-    ["name", "id", "class", "autocomplete", "aria-label", "placeholder", "alt", "title", "data-testid"]
+    ["name", "id", "autocomplete", "aria-label", "placeholder", "alt", "title", "data-testid"]
       .map((name) => element.getAttribute(name) ?? "")
       .join(" ")
       .replace(/([a-z])([A-Z])/g, "$1 $2");
@@ -44,7 +44,7 @@ export default function makeLogin() {
   const isCode = (field) => TYPED.includes(field.type) && (CODE.test(labelled(field)) || isCodeBox(field));
 
   /** @param {HTMLInputElement} field */
-  const isPassword = (field) => field.type === "password" || /-password/.test(field.getAttribute("autocomplete") ?? "");
+  const isPassword = (field) => field.type === "password" || field.autocomplete.endsWith("current-password");
 
   /** @param {HTMLInputElement} field */
   const isSecret = (field) =>
@@ -64,10 +64,10 @@ export default function makeLogin() {
   /** The names and words round a picture, from the smallest box that has a few. @param {Element} picture */
   const surroundings = (picture) => {
     let box = picture;
-    let said = names(box);
+    let said = `${names(box)} ${box.classList}`;
     for (let up = 0; up < 4 && box.parentElement && (box.textContent ?? "").trim().length < 30; up++) {
       box = box.parentElement;
-      said += ` ${names(box)}`;
+      said += ` ${names(box)} ${box.classList}`;
     }
     const text = (box.textContent ?? "").trim();
     return text.length < 400 ? `${said} ${text}` : said;

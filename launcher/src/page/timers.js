@@ -29,9 +29,9 @@ export default function watchTimers(channel) {
 
   /**
    * @param {"setTimeout" | "requestAnimationFrame"} set
-   * @param {"clearTimeout" | "cancelAnimationFrame"} clear
+   * @param {("clearTimeout" | "clearInterval" | "cancelAnimationFrame")[]} clears
    */
-  const watch = (set, clear) => {
+  const watch = (set, clears) => {
     /** @type {ProxyHandler<Function>} */
     const onSet = {
       apply(original, self, [callback, ...rest]) {
@@ -65,8 +65,9 @@ export default function watchTimers(channel) {
         return Reflect.apply(original, self, args);
       },
     };
-    Object.assign(window, { [set]: new Proxy(window[set], onSet), [clear]: new Proxy(window[clear], onClear) });
+    Object.assign(window, { [set]: new Proxy(window[set], onSet) });
+    for (const clear of clears) Object.assign(window, { [clear]: new Proxy(window[clear], onClear) });
   };
-  watch("setTimeout", "clearTimeout");
-  watch("requestAnimationFrame", "cancelAnimationFrame");
+  watch("setTimeout", ["clearTimeout", "clearInterval"]);
+  watch("requestAnimationFrame", ["cancelAnimationFrame"]);
 }

@@ -52,6 +52,8 @@ export default function vet(when, intent) {
     if (action === "fill" && !("value" in element) && !element.isContentEditable)
       return refuse("That element takes no text. Name the field itself.");
     this.focus();
+    // agent-browser can empty only a real field. What is selected is replaced.
+    if (action === "fill" && this.isContentEditable) this.ownerDocument.getSelection().selectAllChildren(this);
     // Text goes to whatever has the focus, which would be another field.
     const focused = this.ownerDocument.activeElement;
     const isElsewhere =
@@ -81,6 +83,34 @@ export default function vet(when, intent) {
     );
   };
 
+  /** What holds the checked state: the element, its label's control, or a box inside it. */
+  const box = () =>
+    element.matches("[type=checkbox], [type=radio], [aria-checked]")
+      ? element
+      : (element.closest("label")?.control ?? element.querySelector("[type=checkbox], [type=radio]"));
+  const isAsWanted = () =>
+    (box().localName === "input" ? box().checked : box().ariaChecked === "true") === (action === "check");
+
+  const isShown = () => {
+    const { width, height } = this.getBoundingClientRect();
+    return width > 0 && height > 0 && this.checkVisibility({ visibilityProperty: true });
+  };
+
+  const beforeChecking = () => {
+    if (!box()) return refuse("That is no checkbox, radio button or switch. Use `click`.");
+    if (isShown()) return undefined;
+    // A box that a style sheet has replaced by a picture is not under any pointer.
+    if (!isAsWanted()) box().click();
+    return "set";
+  };
+
+  const beforeClicking = () => {
+    if (!isShown()) return refuse("That element is not visible. Open what holds it, or name another.");
+    return getComputedStyle(this).pointerEvents === "none" && !this.parentElement?.closest("a, button, label, [role]")
+      ? refuse("That element is disabled: it takes no clicks.")
+      : undefined;
+  };
+
   const afterFilling = () => {
     const held = String(element.isContentEditable ? element.innerText : element.value);
     /** @param {string} text */
@@ -89,9 +119,7 @@ export default function vet(when, intent) {
     const bare = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
     if (plain(held) === plain(wanted) || (format && held.toLowerCase() === wanted.toLowerCase().replace(" ", "t")))
       return undefined;
-    if (bare(wanted) && bare(held) === bare(wanted)) return { became: held.toWellFormed() };
-    const isSecret = element.type === "password" || element.autocomplete === "one-time-code";
-    return refuse(`The value did not stick: the field holds ${isSecret ? `${held.length} characters` : quote(held)}.`);
+    return { [bare(wanted) && bare(held).includes(bare(wanted)) ? "became" : "holds"]: held.toWellFormed() };
   };
 
   if (when === "before") {
@@ -101,7 +129,8 @@ export default function vet(when, intent) {
     if (element.closest(":is(button, input, select, textarea, option):disabled, [aria-disabled=true]"))
       return refuse("That element is disabled.");
     if (action === "fill" || action === "type") return beforeTyping();
-    return action === "select" ? beforeSelecting() : undefined;
+    if (action === "select") return beforeSelecting();
+    return action === "click" ? beforeClicking() : beforeChecking();
   }
   if (!element.isConnected) return undefined;
   if (action === "fill") return afterFilling();
@@ -111,8 +140,6 @@ export default function vet(when, intent) {
   ) {
     return refuse(`The choice did not stick: the list shows ${quote(element.selectedOptions[0]?.label ?? "")}.`);
   }
-  const checked = element.localName === "input" ? String(element.checked) : element.getAttribute("aria-checked");
-  if (action?.endsWith("check") && checked === String(action === "uncheck"))
-    return refuse(`It did not stick: that is still ${checked === "true" ? "" : "un"}checked.`);
+  if (action?.endsWith("check") && !isAsWanted()) return refuse(`It did not stick: one click did not ${action} it.`);
   return undefined;
 }

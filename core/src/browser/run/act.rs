@@ -1,6 +1,6 @@
 //! A step that changes something: it is watched, done once, waited for and judged.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
@@ -11,31 +11,37 @@ use crate::browser::reply::quote;
 use crate::browser::url;
 use crate::browser::wire::{Health, Intent, Request, Verdict};
 
+pub(super) fn needs_page(command: &Command) -> bool {
+    command.name != "open" && !command.name.starts_with("tab")
+}
+
 pub(super) fn navigates(command: &Command) -> bool {
     matches!(command.name, "open" | "back" | "forward" | "reload")
 }
 
 impl Run<'_> {
-    /// Returns the files that it downloaded.
-    pub(super) fn act(&mut self, command: &Command, by_ref: bool) -> Result<Vec<PathBuf>> {
+    pub(super) fn act(&mut self, command: &Command, by_ref: bool) -> Result<()> {
         for file in texts(command, "files") {
             let why = "is not a file. A relative path starts from the project folder.";
             ensure!(Path::new(&file).is_file(), "{} {why}", quote(&file, 300));
         }
         if self.session.page.health == Health::Busy && navigates(command) {
-            self.ask::<()>(Request::Abort)?;
+            self.ask::<bool>(Request::Abort { keep_navigation: false })?;
         }
         let before = self.session.page.clone();
         self.live()?.paged = None;
+        self.live()?.downloaded.clear();
         self.ask::<()>(Request::Arm(intent(command, by_ref)))?;
         let action = if command.action() == "download" { "click" } else { command.action() };
-        let answer = self.try_drive(action, command.fields.clone())?;
+        // The daemon clicks a selector by position alone. This question makes it touch the element, which is then vetted.
+        let touched = if matches!(action, "click" | "dblclick") && !by_ref {
+            self.try_drive("isenabled", command.fields.clone())?
+        } else {
+            Ok(Value::Null)
+        };
+        let answer = if touched.is_ok() { self.try_drive(action, command.fields.clone())? } else { touched };
         if command.name.starts_with("tab") {
             self.follow_tabs(false)?;
-        }
-        if command.action() == "navigate" {
-            // So that opening the present URL again is reported too.
-            self.session.page.url.clear();
         }
         let sight = self.observe(self.settle(), false)?;
 
@@ -43,10 +49,15 @@ impl Run<'_> {
         match (sight.verdict, answer) {
             (Some(Verdict::Refused(why)), _) => bail!(why),
             (Some(Verdict::Became(value)), _) => {
-                self.draft.line(format!("{}: ok; the page made the value {}", command.name, quote(&value, 200)));
+                self.draft.line(format!("{}: ok; the page made the value {}", command.name, self.value(&value)));
+            }
+            (Some(Verdict::Holds(value)), _) => {
+                bail!("The value did not stick: the field holds {}.", self.value(&value))
             }
             // A download ends its navigation, and a dialog holds up the action that opened it.
-            (None, Err(why)) if !dialog_opened && (sight.downloads.is_empty() || !why.contains("ERR_ABORTED")) => {
+            (None, Err(why))
+                if !dialog_opened && (self.live()?.downloaded.is_empty() || !why.contains("ERR_ABORTED")) =>
+            {
                 bail!(tell::daemon_error(&why))
             }
             (None, Ok(data)) if command.name == "eval" => self.show(command, &data, None)?,
@@ -66,7 +77,11 @@ impl Run<'_> {
             self.ask::<()>(Request::Tidy)?;
             self.live()?.tidied = true;
         }
-        Ok(sight.downloads)
+        Ok(())
+    }
+
+    fn value(&self, value: &str) -> String {
+        self.quote(self.session.secrets.field(value), 200)
     }
 
     /// The wait after an action. It ends before the step's deadline, so that there is time to say what is unfinished.

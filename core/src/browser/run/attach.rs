@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use serde_json::Map;
 
+use super::tell::LEAVING;
 use super::{Live, Run};
 use crate::browser::grammar::{self, Command};
 use crate::browser::lifecycle::{self, Paths};
@@ -21,7 +22,7 @@ const PROMPTLY: Duration = Duration::from_secs(8);
 impl Run<'_> {
     /// On return the browser is running and the model has been told what changed since the last step.
     pub(super) fn attach(&mut self, command: &mut Command) -> Result<()> {
-        if self.session.live.as_ref().is_some_and(|live| live.record.plan.task != *self.call.task) {
+        if self.session.task.replace(self.call.task.clone()).as_ref() != Some(self.call.task) {
             self.session.live = None;
             self.session.page = Page::default();
             self.session.secrets = Secrets::default();
@@ -103,6 +104,7 @@ impl Run<'_> {
             dialog: None,
             tidied: false,
             approved: Vec::new(),
+            downloaded: Vec::new(),
             paged: None,
         });
         self.follow_tabs(false).map(drop)
@@ -141,7 +143,12 @@ impl Run<'_> {
             return anyhow!("{words} The command may or may not have taken effect. Open a page again.");
         };
         self.budget = Budget::of(PROMPTLY);
-        let freed = self.ask::<()>(Request::Abort).and_then(|()| self.drive("tab_list", Map::new())).is_ok();
+        // A slow server is not given up on: what it is working on may be an order.
+        let goes_on = self.ask::<bool>(Request::Abort { keep_navigation: *stopped == Stopped::TimedOut });
+        let freed = goes_on.is_ok() && self.drive("tab_list", Map::new()).is_ok();
+        if freed && goes_on.is_ok_and(|goes_on| goes_on) {
+            return anyhow!("It timed out. {LEAVING}");
+        }
         if !freed {
             self.give_up();
         }

@@ -1,7 +1,7 @@
 //! Steps that leave a file: screenshots, PDFs, saved state and downloads.
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -28,19 +28,26 @@ impl Run<'_> {
     pub(super) fn download(&mut self, command: &Command, by_ref: bool) -> Result<()> {
         let wanted = command.text("path").map(Path::new);
         wanted.map(|path| self.make_room(path)).transpose()?;
-        let mut downloads = self.act(command, by_ref)?;
-        if downloads.is_empty() {
-            downloads = self.observe(Request::AwaitDownload(self.settle_millis()), false)?.downloads;
-        }
-        let file = downloads
-            .last()
-            .context("The click was made, but no download has ended. [\"wait\", \"--download\"] waits longer.")?;
+        self.act(command, by_ref)?;
+        let file = &self.await_download(self.settle_millis())?;
         if let Some(wanted) = wanted.filter(|wanted| wanted != file) {
             fs_err::copy(file, wanted)?;
             fs_err::remove_file(file)?;
             self.draft.line(format!("Moved it to {}", wanted.display()));
         }
         Ok(())
+    }
+
+    /// The last action's download, which may have ended already.
+    pub(super) fn await_download(&mut self, millis: u64) -> Result<PathBuf> {
+        if self.live()?.downloaded.is_empty() {
+            self.observe(Request::AwaitDownload(millis), false)?;
+        }
+        self.live()?
+            .downloaded
+            .last()
+            .cloned()
+            .context("No download has ended yet. [\"wait\", \"--download\"] waits longer.")
     }
 
     /// A screenshot can be taken again, so one in the task's folder may be replaced. No other file is.

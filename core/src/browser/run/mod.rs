@@ -8,6 +8,7 @@ mod read;
 mod tell;
 mod wait;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -23,11 +24,12 @@ use super::refs::Refs;
 use super::reply::{Draft, cut};
 use super::url;
 use super::vet::Step;
-use super::wire::{Dialog, Health, Page, Request};
+use super::wire::{Dialog, Health, Page, Request, Verdict};
 use crate::audit::{self, Outcome};
 use crate::budget::Budget;
 use crate::channel;
 use crate::handoff;
+use crate::owner::Task;
 use crate::policy::Class;
 use crate::tool::{Call, Reply};
 
@@ -37,6 +39,7 @@ pub struct Session {
     live: Option<Live>,
     /// The page that the model last heard of; it outlasts the browser, so that a reply can name it.
     page: Page,
+    task: Option<Task>,
     refs: Refs,
     secrets: Secrets,
 }
@@ -52,6 +55,8 @@ struct Live {
     tidied: bool,
     /// The `file:` URLs that were opened with approval.
     approved: Vec<String>,
+    /// The files that have been downloaded since the last action began.
+    downloaded: Vec<PathBuf>,
     /// The last long text that was shown, with the request that gave it, so that its pages fit together.
     paged: Option<(Value, String)>,
 }
@@ -135,9 +140,14 @@ impl<'a> Run<'a> {
         }
         handoff::refuse_while_waiting(self.call.home, self.call.owner)?;
         self.attach(&mut command)?;
+        let is_held_up = self.session.page.health == Health::Leaving && self.live()?.dialog.is_none();
+        if is_held_up && act::needs_page(&command) && !wait::is_wait(&command) {
+            self.observe(self.settle(), false)?;
+            ensure!(self.session.page.health != Health::Leaving, tell::LEAVING);
+        }
         self.admit(&command, class)?;
         let by_ref = self.resolve_refs(&mut command)?;
-        if matches!(command.action(), "wait" | "waitforurl" | "waitforfunction" | "settle" | "await_download") {
+        if wait::is_wait(&command) {
             return self.wait(&command);
         }
         self.budget = self.budget.at_most(Duration::from_secs(self.call.policy.browser.step_seconds));
@@ -148,11 +158,13 @@ impl<'a> Run<'a> {
                 self.draft.line(line);
                 Ok(())
             }
-            "screenshot" | "pdf" | "state_save" => self.save(&command),
+            "screenshot" | "pdf" | "state_save" => self.guarded(by_ref, |run| run.save(&command)),
             "download" => self.download(&command, by_ref),
             "cookies_get" | "storage_get" => self.read(&command),
-            _ if command.verb.class == Class::Observe || command.deed() == "text" => self.read(&command),
-            _ => self.act(&command, by_ref).map(drop),
+            _ if command.verb.class == Class::Observe || command.deed() == "text" => {
+                self.guarded(by_ref, |run| run.read(&command))
+            }
+            _ => self.act(&command, by_ref),
         }
     }
 
@@ -169,9 +181,12 @@ impl<'a> Run<'a> {
         if class == Class::Privileged && matches!(command.action(), "navigate" | "tab_new") {
             live.approved.clear();
         }
-        let needs_no_page = command.name == "open" || command.name.starts_with("tab");
-        ensure!(needs_no_page || page.health != Health::Crashed, "This tab has crashed. Open its URL again.");
-        if needs_no_page || act::navigates(command) {
+
+        ensure!(
+            !act::needs_page(command) || page.health != Health::Crashed,
+            "This tab has crashed. Open its URL again."
+        );
+        if !act::needs_page(command) || act::navigates(command) {
             return Ok(());
         }
         ensure!(
@@ -181,6 +196,19 @@ impl<'a> Run<'a> {
             "This page is a local file that was not approved. Open it through agent_browser_privileged, or go back."
         );
         Ok(())
+    }
+
+    /// Reads with the same care for a ref as an action takes.
+    fn guarded(&mut self, by_ref: bool, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if !by_ref {
+            return read(self);
+        }
+        self.ask::<Option<Verdict>>(Request::GuardRef(true))?;
+        let result = read(self);
+        match self.ask(Request::GuardRef(false))? {
+            Some(Verdict::Refused(why)) => bail!(why),
+            _ => result,
+        }
     }
 
     /// Puts the daemon's refs in place of the model's; returns whether there were any.

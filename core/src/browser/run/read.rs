@@ -9,9 +9,6 @@ use crate::browser::reply::Window;
 use crate::browser::snapshot;
 use crate::browser::wire::Request;
 
-/// Members of every answer that say nothing of the page.
-const BOOKKEEPING: &[&str] = &["lifecycle", "origin"];
-
 impl Run<'_> {
     pub(super) fn read(&mut self, command: &Command) -> Result<()> {
         let mut fields = command.fields.clone();
@@ -64,8 +61,7 @@ impl Run<'_> {
                 snapshot::slim(tree, refs, secrets)
             }
             ("*", _) => {
-                let members =
-                    data.as_object().into_iter().flatten().filter(|(name, _)| !BOOKKEEPING.contains(&name.as_str()));
+                let members = data.as_object().into_iter().flatten().filter(|(name, _)| *name != "origin");
                 Value::Object(members.map(|(name, value)| (name.clone(), value.clone())).collect()).to_string()
             }
             ("value" | "result", Value::String(value)) => secrets.field(value).to_owned(),

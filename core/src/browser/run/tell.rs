@@ -1,7 +1,5 @@
 //! Keeps up with the browser, and tells the model in a line each what has happened.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Map;
@@ -14,7 +12,6 @@ use crate::browser::wire::{Dialog, Health, News, Page, Request, Sight, Verdict};
 pub(super) struct Seen {
     pub verdict: Option<Verdict>,
     pub dialog: Option<Dialog>,
-    pub downloads: Vec<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -43,11 +40,11 @@ impl Run<'_> {
         }
         self.session.secrets.learn(sight.secrets);
         self.tell_page(&sight.page);
-        let mut downloads = Vec::new();
+
         for item in news {
             let line = match item {
                 News::Downloaded(path) => {
-                    downloads.push(path.clone());
+                    self.live()?.downloaded.push(path.clone());
                     format!("Downloaded {}", path.display())
                 }
                 News::DownloadFailed(name) => format!("The download of {} failed.", self.quote(&name, 100)),
@@ -60,6 +57,9 @@ impl Run<'_> {
             let what = self.quote(&what, 200);
             self.draft.line(format!("Still in progress: {what}. [\"wait\", \"--load\"] waits for it."));
         }
+        if let Some(open) = &mut sight.dialog {
+            open.message = self.session.secrets.text(&open.message);
+        }
         if let Some(open) = &sight.dialog
             && !sound
         {
@@ -67,11 +67,11 @@ impl Run<'_> {
         }
         self.live()?.dialog.clone_from(&sight.dialog);
         self.seen = true;
-        Ok(Seen { verdict, dialog: sight.dialog, downloads })
+        Ok(Seen { verdict, dialog: sight.dialog })
     }
 
     /// Page text for one of our lines. It is masked before it is cut, so that no part of a secret is left.
-    fn quote(&self, text: &str, most: usize) -> String {
+    pub(super) fn quote(&self, text: &str, most: usize) -> String {
         quote(&self.session.secrets.text(text), most)
     }
 
@@ -150,6 +150,8 @@ impl Run<'_> {
     }
 }
 
+pub(super) const LEAVING: &str = "The server of the next page has not answered yet. Go on waiting with [\"wait\", \"--load\", \"--timeout\", \"50000\"], or open another page.";
+
 pub(super) fn dialog(dialog: &Dialog) -> String {
     format!(
         "A dialog ({}) is open: {}. Nothing else works until [\"dialog\", \"accept\"] or [\"dialog\", \"dismiss\"].",
@@ -164,6 +166,7 @@ pub(super) fn daemon_error(why: &str) -> String {
         "That ref is stale: its element is no longer on the page. Run [\"snapshot\"] and use a new ref.".to_owned()
     } else if let Some(rest) = why.strip_prefix("Element not found") {
         let selector = rest.split_once(". ").map_or(rest, |(selector, _)| selector);
+        let selector = if selector.contains("xpath=//body") { " that text" } else { selector };
         format!("No element matches{selector}. Find it with [\"snapshot\", \"--grep\", TEXT] and use its ref.")
     } else if why.starts_with("Navigation failed") {
         format!("{why}. Check the URL, and that its server is running.")

@@ -17,6 +17,10 @@ const SLICE_MILLIS: u64 = 400;
 /// What is kept of the call's time for the look that follows a wait.
 const MARGIN: Duration = Duration::from_secs(2);
 
+pub(super) fn is_wait(command: &Command) -> bool {
+    command.name.starts_with("wait")
+}
+
 impl Run<'_> {
     pub(super) fn wait(&mut self, command: &Command) -> Result<()> {
         let most = self.budget.left().saturating_sub(MARGIN);
@@ -29,8 +33,8 @@ impl Run<'_> {
         match command.action() {
             "settle" => self.observe(Request::Settle { millis, patient: true }, false).map(drop),
             "await_download" => {
-                let seen = self.observe(Request::AwaitDownload(millis), false)?;
-                ensure!(!seen.downloads.is_empty(), "No download has ended within {millis} ms.");
+                let file = self.await_download(millis)?;
+                self.draft.line(format!("The download is in {}", file.display()));
                 Ok(())
             }
             _ => {
