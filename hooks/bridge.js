@@ -3,7 +3,6 @@
 
 const { execFile, spawn } = process.getBuiltinModule("node:child_process");
 const { readFileSync } = process.getBuiltinModule("node:fs");
-const { createInterface } = process.getBuiltinModule("node:readline");
 const { fileURLToPath } = process.getBuiltinModule("node:url");
 
 /**
@@ -49,6 +48,21 @@ export function withoutImages([text, ...images]) {
   return images.length === 0 ? [text] : [{ ...text, text: `${text.text}\n(This model cannot be shown the image.)` }];
 }
 
+/**
+ * Only a line feed ends a message. Node's readline also splits at U+2028 and U+2029, which JSON leaves unescaped.
+ * @param {import("node:stream").Readable} stream
+ * @param {(line: string) => unknown} receive
+ */
+function onLines(stream, receive) {
+  let partial = "";
+  stream.setEncoding("utf8").on("data", (/** @type {string} */ chunk) => {
+    const lines = chunk.split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    for (const line of lines) receive(line);
+  });
+}
+
 /** One `aus serve` process, and the calls that wait for it. */
 class Server {
   /** @type {Map<number, { caller: Caller, settle(message: any): void }>} */
@@ -66,7 +80,7 @@ class Server {
     };
     this.#child = child.on("error", stop).on("exit", stop);
     child.stdin.on("error", stop);
-    createInterface({ input: child.stdout }).on("line", (line) => this.#receive(line).catch(() => child.kill()));
+    onLines(child.stdout, (line) => this.#receive(line).catch(() => child.kill()));
     // An idle server must not keep the harness from exiting.
     for (const handle of /** @type {any[]} */ ([child, child.stdin, child.stdout])) handle.unref?.();
   }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::world::{self, FAILURE, assert_has, word_after};
 
-in_every_harness!(a_long_log_reaches_the_model_short_and_whole);
+in_every_harness!(a_long_log_reaches_the_model_short_and_whole, a_unicode_line_separator_is_only_text);
 
 fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     let sandbox = Sandbox::new().with_programs(&["cat"]);
@@ -38,4 +38,16 @@ fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     world::test_run(&sandbox, 150, 0);
     agent.prompt("Again, under my own threshold");
     assert_has(&agent.shell("run-tests"), "retrieve id=");
+}
+
+fn a_unicode_line_separator_is_only_text(harness: Harness) {
+    let sandbox = Sandbox::new();
+    let line = "one\u{2028}two\u{2029}three";
+    let log = world::test_run(&sandbox, 600, 0) + line;
+    let mut compress = assert_cmd::Command::from_std(sandbox.aus(&["compress"]));
+    let shortened = String::from_utf8(compress.write_stdin(log).output().unwrap().stdout).unwrap();
+    let mut agent = Agent::start(harness, &sandbox);
+    agent.prompt("Find it");
+    let wanted = json!({"id": word_after(&shortened, "retrieve id="), "grep": "three"});
+    assert_has(&agent.call("agent_upgrade_retrieve", wanted).text, line);
 }
