@@ -134,3 +134,36 @@ fn what_is_small_huge_or_binary_passes_through() {
     }
     assert!(!sandbox.suite_home().tasks().exists());
 }
+
+#[test]
+fn many_failures_without_a_keyword_all_stay() {
+    let sandbox = Sandbox::new();
+    for failure in [
+        "main.o: undefined reference to `symbol_#'",
+        "request # timed out after 30 s",
+        "cp: part#: No such file or directory",
+        "sh: tool#: command not found",
+        "job #: connect ECONNREFUSED",
+        "job #: PG::Error",
+    ] {
+        let failures = lines(0..40, |n| failure.replace('#', &n.to_string()));
+        let shortened = compress(&sandbox, &(log(400) + &failures + &log(400)));
+        assert!(shortened.contains("retrieve id=") && shortened.contains(&failures), "{shortened}");
+    }
+}
+
+#[test]
+fn not_found_as_an_ordinary_answer_is_folded() {
+    let sandbox = Sandbox::new();
+    for routine in [
+        "checking for header#.h... not found",
+        "-- Looking for function# - not found",
+        "INFO:     127.0.0.1:5000 - \"GET /item/# HTTP/1.1\" 404 Not Found",
+        "time=2030-01-01T10:00:00Z level=info msg=\"key # not found\"",
+        "2030-01-01 10:00:00 DEBUG key # not found in the cache",
+    ] {
+        let text = log(400) + &lines(0..400, |n| routine.replace('#', &n.to_string()));
+        let shortened = compress(&sandbox, &text);
+        assert!(shortened.len() < 2000, "{shortened}");
+    }
+}

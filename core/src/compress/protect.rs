@@ -36,6 +36,15 @@ const FAILURE_WORDS: &[&str] = &[
     "ÉCHEC",
 ];
 
+const ERRNO_NAMES: &str = "EACCES EADDRINUSE EADDRNOTAVAIL EBADF EBUSY ECONNABORTED ECONNREFUSED ECONNRESET EDQUOT \
+    EEXIST EHOSTUNREACH EINVAL EIO EISDIR ELOOP EMFILE ENAMETOOLONG ENETUNREACH ENFILE ENOENT ENOMEM ENOSPC ENOTDIR \
+    ENOTEMPTY ENOTFOUND EPERM EPIPE EROFS ETIMEDOUT EXDEV";
+/// How a build system begins a line that reports a probe, for which "not found" is an ordinary answer.
+const PROBES: &[&str] = &["checking ", "Checking ", "-- "];
+/// A status or a level before "not found" that makes it an ordinary answer too.
+const ROUTINE_SIGNS: &[&str] =
+    &[" 404", "=404", ":404", "INFO", "DEBUG", "TRACE", "=info", "=debug", "\"info\"", "\"debug\""];
+
 /// The user's patterns. One that is not a regular expression is taken literally.
 pub fn patterns(written: &[String]) -> anyhow::Result<Vec<Regex>> {
     written.iter().map(|it| Ok(Regex::new(it).or_else(|_| Regex::new(&regex::escape(it)))?)).collect()
@@ -53,7 +62,11 @@ pub fn mark(line: &[u8], passed: bool, patterns: &[Regex]) -> Mark {
 
             let names_test =
                 || !ends_in_count(before) && !after.starts_with(b":") && word.iter().any(u8::is_ascii_lowercase);
-            let found = of_word(before, word, after);
+            let found = if !passed && is_symptom(line, before, word, after) {
+                Mark::Failure
+            } else {
+                of_word(before, word, after)
+            };
             if found > mark && !(passed && names_test()) {
                 mark = found;
             }
@@ -69,6 +82,29 @@ pub fn mark(line: &[u8], passed: bool, patterns: &[Regex]) -> Mark {
         mark.max(Mark::Fact)
     } else {
         mark
+    }
+}
+
+/// Whether the word belongs to a phrase or a name that reports a failure without calling it one.
+fn is_symptom(line: &[u8], before: &[u8], word: &[u8], after: &[u8]) -> bool {
+    match word {
+        b"undefined" | b"Undefined" | b"unresolved" => after.starts_with_any(&[" reference", " symbol", " external"]),
+        b"multiple" | b"duplicate" => after.starts_with_any(&[" definition of", " symbol"]),
+        b"timed" | b"Timed" | b"TIMED" => after.starts_with_any(&[" out", " OUT"]),
+        b"such" => before.ends_with(b"No ") || before.ends_with(b"no "),
+        b"not" | b"Not" | b"NOT" if after.starts_with_any(&[" found", " Found", " FOUND"]) => {
+            let is_routine = ROUTINE_SIGNS.iter().any(|sign| before.has(sign));
+            !is_routine && !line.starts_with_any(PROBES)
+        }
+        [b'E', b'A'..=b'Z', ..] => ERRNO_NAMES.split(' ').any(|name| name.as_bytes() == word),
+        // Ruby's `PG::Error` is raised, whereas Rust's `io::Error` is mostly a type that is mentioned.
+        _ if word.ends_with(b"Error") || word.ends_with(b"Exception") => {
+            before.strip_suffix(b"::").is_some_and(|path| {
+                let module = path.rsplit(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
+                after.starts_with(b": ") || module.first().is_some_and(u8::is_ascii_uppercase)
+            })
+        }
+        _ => word.len() > b"Refused".len() && (word.ends_with(b"Denied") || word.ends_with(b"Refused")),
     }
 }
 
@@ -171,6 +207,10 @@ mod tests {
             ("\"GET /a HTTP/1.1\" 503 12", Mark::Failure),
             ("{\"status\":500}", Mark::Failure),
             ("数据库连接失败", Mark::Failure),
+            ("PG::Error: the server has gone", Mark::Failure),
+            ("connect ECONNREFUSED 10.0.0.1:80", Mark::Failure),
+            ("upload 7: AccessDenied", Mark::Failure),
+            ("impl From<io::Error> for EVENT", Mark::None),
             ("  right: 4", Mark::Fact),
             ("process exited with code 3", Mark::Fact),
             ("== 12 passed in 1s ==", Mark::Fact),
