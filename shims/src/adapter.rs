@@ -74,9 +74,10 @@ pub fn tool_result(home: &Home, event: &Event, limit: usize) -> Result<Option<Va
     let Some(result) = &event.result else { return Ok(None) };
     let Some(text) = crate::text_of(&result.content) else { return Ok(None) };
     let (saved, footer) = result.saved.as_deref().and_then(|path| Some((path, footer(&text, path)?))).unzip();
+    let command = crate::command_of(&result.input);
     let input = Input {
         tool: &result.tool,
-        command: result.input["command"].as_str(),
+        command: command.as_deref(),
         text: &text,
         saved: saved.map(Path::new),
         footer: footer.unwrap_or_default(),

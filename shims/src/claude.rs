@@ -117,14 +117,15 @@ pub struct PostToolUse {
 impl PostToolUse {
     /// The response with its text replaced by `compress`. Claude Code ignores one that has another shape.
     pub fn replaced(&self, compress: impl FnOnce(&Input) -> Option<String>) -> Option<Value> {
-        let input = Input { tool: &self.tool_name, limit: Some(MCP_LIMIT), ..Input::default() };
+        let command = crate::command_of(&self.tool_input);
+        let input =
+            Input { tool: &self.tool_name, command: command.as_deref(), limit: Some(MCP_LIMIT), ..Input::default() };
         match &self.tool_response {
             Value::Object(response) if self.tool_name == "Bash" && self.tool_response["isImage"] != true => {
                 let text = self.tool_response["stdout"].as_str()?;
                 let saved = self.tool_response["persistedOutputPath"].as_str().map(Path::new);
-                let command = self.tool_input["command"].as_str();
                 let shown = saved.map(|_| preview(text));
-                let smaller = compress(&Input { command, text, saved, shown, limit: Some(BASH_LIMIT), ..input })?;
+                let smaller = compress(&Input { text, saved, shown, limit: Some(BASH_LIMIT), ..input })?;
                 let mut response = response.clone();
                 response.insert("stdout".into(), smaller.into());
                 // With these it would show only a preview of the replacement.
@@ -177,6 +178,18 @@ mod tests {
         assert_eq!(saved_for("/p/s/tool-results/a.txt"), Some("/p/s/tool-results/a.txt".into()));
         assert_eq!(saved_for("/p/notes.txt"), None);
         assert_eq!(saved_for("/p/s/tool-results/../../notes.txt"), None);
+    }
+
+    #[test]
+    fn the_command_of_an_mcp_shell_is_passed_on() {
+        for input in [json!({"command": "cat app.log"}), json!({"cmd": ["cat", "app.log"]})] {
+            for response in [json!("text"), json!([{"type": "text", "text": "text"}])] {
+                let event = json!({"tool_name": "mcp__box__shell", "tool_input": input, "tool_response": response});
+                let event: PostToolUse = serde_json::from_value(event).unwrap();
+                let replaced = event.replaced(|input| input.command.map(str::to_owned));
+                assert!(replaced.unwrap().to_string().contains("cat app.log"));
+            }
+        }
     }
 
     #[test]

@@ -46,6 +46,14 @@ pub fn wake(home: &Home, owner: &Owner) -> Said {
     Said { model, person }
 }
 
+/// The command among a tool's arguments, whether it is a line or a list of words.
+fn command_of(arguments: &Value) -> Option<String> {
+    match arguments.get("command").or_else(|| arguments.get("cmd"))? {
+        Value::Array(words) => Some(words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")),
+        line => line.as_str().map(str::to_owned),
+    }
+}
+
 /// The text of a result's blocks. A result with any other kind of block is left alone.
 fn text_of(blocks: &[Value]) -> Option<String> {
     let texts = blocks.iter().map(|block| block["text"].as_str().filter(|_| block["type"] == "text"));

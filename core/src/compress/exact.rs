@@ -15,7 +15,8 @@ pub enum Latitude {
 
 const EXACT_TOOLS: &str = "read view cat grep glob search find ls edit editor write patch diff file files fetch \
     snapshot browser desktop retrieve skill agent subagent notebook lsp";
-const SHELL_TOOLS: &str = "bash shell sh powershell pwsh terminal exec run command output log logs test tests build";
+const SHELL_TOOLS: &str = "bash shell sh powershell pwsh terminal exec command output log logs test tests build";
+const QUERY_TOOLS: &str = "sql query";
 
 /// They pass their input on, and read a file when they have no input.
 const CONDUITS: &str = "cat head tail tee less more";
@@ -49,7 +50,7 @@ pub fn latitude(tool: &str, command: Option<&str>) -> Latitude {
     let named = |list| words.split(' ').any(|word| among(list, word));
     let by_tool = if named(EXACT_TOOLS) {
         Latitude::Exact
-    } else if tool.is_empty() || named(SHELL_TOOLS) {
+    } else if tool.is_empty() || (named(SHELL_TOOLS) && !named(QUERY_TOOLS)) {
         Latitude::Any
     } else {
         Latitude::Lossless
@@ -243,7 +244,10 @@ mod tests {
         for tool in exact.split(' ') {
             assert_eq!(latitude(tool, None), Latitude::Exact, "{tool}");
         }
-        assert_eq!(latitude("mcp__shop__list_orders", None), Latitude::Lossless);
+        for tool in ["mcp__shop__list_orders", "mcp__db__run_query", "run_sql", "exec_sql", "run_report"] {
+            assert_eq!(latitude(tool, None), Latitude::Lossless, "{tool}");
+        }
+        assert_eq!(latitude("mcp__box__run_command", Some("make")), Latitude::Any);
         assert_eq!(latitude("mcp__ci__get_job_logs", None), Latitude::Any);
     }
 }
