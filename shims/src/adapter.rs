@@ -74,6 +74,10 @@ pub fn tool_result(home: &Home, event: &Event, limit: usize) -> Result<Option<Va
     let Some(result) = &event.result else { return Ok(None) };
     let Some(text) = crate::text_of(&result.content) else { return Ok(None) };
     let (saved, footer) = result.saved.as_deref().and_then(|path| Some((path, footer(&text, path)?))).unzip();
+    // The copy that we keep is said to be whole, so no stream may be cut but the one whose file is read.
+    if is_cut(footer.unwrap_or(&text)) {
+        return Ok(None);
+    }
     let command = crate::command_of(&result.input);
     let input = Input {
         tool: &result.tool,
@@ -86,6 +90,13 @@ pub fn tool_result(home: &Home, event: &Event, limit: usize) -> Result<Option<Va
     };
     let (owner, task) = event.identify()?;
     Ok(compress::result(home, &owner, &task, &input).map(|text| json!({"content": [{"type": "text", "text": text}]})))
+}
+
+/// Whether the text has one of the notes with which DSH ends a stream that it cut.
+fn is_cut(text: &str) -> bool {
+    ["\n[output truncated; full output: ", "\n[some output was dropped from memory; "]
+        .iter()
+        .any(|note| text.contains(note))
 }
 
 /// Both hosts end a cut output with a line that names its file. What follows, such as the exit code, is not in the file.

@@ -107,3 +107,14 @@ fn a_denial_by_the_users_own_plugin_stands() {
     let rule = "ctx.on('tools/pre-execute', async () => ({ kind: 'deny', reason: 'Not on my machine' }));";
     world::assert_rule_stands(&sandbox, || with_plugin(&sandbox, rule).unattended());
 }
+
+#[test]
+fn a_result_whose_stderr_was_cut_is_left_alone() {
+    let sandbox = Sandbox::new();
+    let mut agent = Agent::launch(Harness::Dsh, &sandbox).unattended().start();
+    world::test_run(&sandbox, 8000, 0);
+    agent.prompt("Run the tests");
+    assert!(!agent.shell("run-tests >&2").contains("retrieve id="));
+    assert!(!agent.shell("run-tests; run-tests >&2").contains("retrieve id="));
+    assert_has(&agent.shell("run-tests"), "retrieve id=");
+}
