@@ -129,6 +129,24 @@ fn uninstall_closes_an_open_browser_and_keeps_downloads_unless_asked() {
 }
 
 #[test]
+fn a_download_that_arrives_during_an_uninstall_is_kept() {
+    let machine = Machine::with(&[Harness::Claude]);
+    machine.ok("install --yes --no-runtimes --capability loop");
+    let folder = machine.suite_home().tasks().join("claude-0123456789ab/downloads");
+    fs::create_dir_all(&folder).unwrap();
+    let (late, real) = (folder.join("late.pdf"), fs::read_link(machine.bin().join("claude")).unwrap());
+    let script = format!(
+        "#!/bin/sh\n[ \"$1\" = plugin ] && echo mine >'{}'\nexec '{}' \"$@\"\n",
+        late.display(),
+        real.display()
+    );
+    machine.script("claude", &script);
+    let said = machine.ok("uninstall --yes");
+    assert!(!said.contains("but not the downloads"), "{said}");
+    assert_eq!(fs::read_to_string(late).unwrap(), "mine\n");
+}
+
+#[test]
 fn parts_are_added_and_removed_one_at_a_time() {
     let mut machine = Machine::with_all();
     machine.sandbox = machine.sandbox.with_desktop();

@@ -138,7 +138,7 @@ impl Run<'_> {
             Work::Fetch { runtime, builds, stand_in } => return self.fetch(*runtime, builds, stand_in.as_deref(), say),
             Work::Register(target) => self.register(target)?,
             Work::Prune => self.prune()?,
-            Work::Purge { kept } => return self.purge(kept),
+            Work::Purge { downloads_too } => return self.purge(*downloads_too),
         }
         Ok(None)
     }
@@ -248,8 +248,10 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn purge(&self, kept: &[PathBuf]) -> Done {
-        let left = suite::purge(self.home, kept)?;
+    fn purge(&self, downloads_too: bool) -> Done {
+        // Not the scan's list: a download may have arrived while the plan was shown or the browsers closed.
+        let kept = if downloads_too { Vec::new() } else { suite::downloads(self.home) };
+        let left = suite::purge(self.home, &kept)?;
         let mut said: Vec<_> =
             kept.iter().map(|folder| format!("Kept your downloads in {}", folder.display())).collect();
         let foreign = left.iter().filter(|path| !kept.iter().any(|folder| folder.starts_with(path)));

@@ -61,7 +61,7 @@ pub(super) enum Work {
     Register(Target),
     Prune,
     Purge {
-        kept: Vec<PathBuf>,
+        downloads_too: bool,
     },
 }
 
@@ -87,12 +87,11 @@ pub fn create_uninstall_plan(system: &System, downloads_too: bool) -> Result<Pla
     }
     planner.deregister(&[])?;
     if !planner.plan.steps.is_empty() {
-        let kept = if downloads_too { Vec::new() } else { system.inner.downloads.clone() };
         let what = "programs, runtimes, browser profiles with their logins, logs and your policy.json";
         let mut details = vec![what.to_owned()];
         let fate = if downloads_too { "and the downloads in" } else { "but not the downloads in" };
         details.extend(system.inner.downloads.iter().map(|folder| format!("{fate} {}", system.show(folder))));
-        planner.step(format!("Delete {}", system.show(system.home.path())), details, Work::Purge { kept });
+        planner.step(format!("Delete {}", system.show(system.home.path())), details, Work::Purge { downloads_too });
     }
     Ok(planner.plan)
 }
