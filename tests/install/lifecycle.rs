@@ -212,6 +212,37 @@ fn a_home_of_the_users_choosing_loses_only_the_suite_and_the_link_on_path_goes_t
 }
 
 #[test]
+fn a_folder_is_not_the_suites_for_the_names_in_it() {
+    for name in ["state.json", "state.spare.json", "projects/novel", "cache/index", "policy.json", "audit.txt"] {
+        let mut machine = Machine::new();
+        machine.sandbox.set_env("AGENT_UPGRADE_HOME", machine.home().join("work"));
+        machine.write(&format!("work/{name}"), r#"{"mine": true}"#);
+        let before = machine.tree();
+        for words in ["install --yes --no-runtimes", "uninstall --yes"] {
+            assert_has(&machine.fails(words), "a folder of its own");
+        }
+        machine.assert_unchanged(&before);
+    }
+}
+
+#[test]
+fn a_home_that_was_used_with_no_install_is_adopted() {
+    let mut machine = Machine::new();
+    machine.sandbox = machine.sandbox.with_browser().headless();
+    machine.sandbox.set_env("AGENT_UPGRADE_HOME", machine.home().join("work"));
+    machine.policy(&json!({"browser": {"prewarm": false}}));
+    machine.mirror.page("/", "<p>Open</p>");
+    machine.ok(&format!("browse {}", machine.mirror.url("/")));
+    let mut compress = assert_cmd::Command::from_std(machine.aus(&["compress"]));
+    compress.write_stdin("2030-01-01 10:00:00 INFO served\n".repeat(900)).assert().success();
+    machine.wait_no_processes();
+    assert!(machine.suite_home().join("loop").exists());
+    machine.ok("install --dry-run --no-runtimes");
+    machine.ok("uninstall --yes");
+    assert!(!machine.suite_home().path().exists());
+}
+
+#[test]
 fn a_scan_finds_all_three_and_changes_nothing() {
     let machine = Machine::with_all();
     let before = machine.tree();

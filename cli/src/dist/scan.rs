@@ -126,7 +126,7 @@ pub fn scan_system() -> Result<System> {
         inner: Inner {
             targets: places.targets(&home, &ledger, &dsh_profiles).into_iter().map(found_target).collect(),
             suite_is_current,
-            stranger: suite::stranger(&home),
+            stranger: suite::stranger(&home, &ledger),
             runtime_folders: files::entries(&home.join("runtimes")).collect(),
             translate_is_set: home.join("translate-policy.json").exists(),
             live_owners: owner::records(&home).filter(|record| record.owner.process.is_alive()).count(),

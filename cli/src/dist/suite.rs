@@ -1,6 +1,7 @@
 //! The suite's own files in its home: putting them there, and taking them away.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::Permissions;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
@@ -9,11 +10,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use aus_core::home::Home;
 use aus_core::owner::Harness;
+use aus_core::policy::overrides;
 use aus_core::setup::Capability;
-use aus_core::{env, files, ids};
+use aus_core::{audit, env, files, ids};
 use aus_shims::bundle;
 
-use super::{ledger, runtimes};
+use super::ledger::{self, Ledger};
+use super::runtimes;
 
 pub const LOCK: &str = "state.lock";
 
@@ -146,9 +149,37 @@ fn is_state(path: &Path) -> bool {
 }
 
 /// Something that shows the home to be a folder with another use, whose `cache` or `projects` would not be ours.
-pub fn stranger(home: &Home) -> Option<PathBuf> {
-    let is_known = |path: &PathBuf| is_state(path) || FOLDERS.iter().chain(&[LOCK]).any(|name| path.ends_with(name));
-    let is_ours =
-        home.ledger().exists() || home.join(ledger::SPARE).exists() || home.path().ends_with(".agent-upgrade-suite");
-    files::entries(home.path()).find(|path| !is_ours && !is_known(path))
+/// Where nothing was ever installed, each thing must be what a build of the suite leaves behind by being used.
+pub fn stranger(home: &Home, ledger: &Ledger) -> Option<PathBuf> {
+    let is_ours = *ledger != Ledger::default()
+        || (program(home).exists() && home.join("hooks/bridge.js").exists())
+        || home.path().ends_with(".agent-upgrade-suite");
+    files::entries(home.path()).find(|path| !is_ours && !is_left_by_use(home, path))
+}
+
+fn is_left_by_use(home: &Home, path: &Path) -> bool {
+    let holds_only = |is_known: &dyn Fn(&Path) -> bool| {
+        path.is_dir() && files::entries(path).all(|it| is_known(&it) || is_litter(&it))
+    };
+    let holds_names = |names: &[&str]| holds_only(&|it| names.iter().any(|name| is_named(it, name)));
+    match path.file_name().and_then(OsStr::to_str).unwrap_or_default() {
+        "projects" | "notifier" | "owners" | "auth-handoffs" => holds_only(&ends_in_digest),
+        "cache" => holds_names(&["agent-browser", "frame.json", "frame-headless.json"]),
+        "loop" => {
+            holds_names(&["asking.lock", "breaker.json", "headroom", "sidecar.", "stats.", "store.lock", "stored"])
+        }
+        "audit.jsonl" | "audit.1.jsonl" | "audit.lock" => !audit::recent(home, 1).is_empty(),
+        "policy.json" => overrides::load(home).mistakes.is_empty() || !audit::recent(home, 1).is_empty(),
+        name => name == LOCK || FOLDERS.contains(&name) || name.starts_with("translate-policy.") || is_litter(path),
+    }
+}
+
+/// As in `0123456789ab` and `pi-0123456789ab.json`.
+fn ends_in_digest(path: &Path) -> bool {
+    let stem = path.file_stem().and_then(OsStr::to_str).unwrap_or_default();
+    stem.rsplit('-').next().is_some_and(|end| end.len() == 12 && end.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+fn is_litter(path: &Path) -> bool {
+    path.is_file() && (path.ends_with(".DS_Store") || is_named(path, ".tmp"))
 }
