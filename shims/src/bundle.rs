@@ -42,6 +42,7 @@ const SOURCES: &[(&str, &str)] = embed![
     "pi/index.js",
     "pi/package.json",
     "dsh/index.js",
+    "dsh/loader.js",
     "dsh/package.json",
     "dsh/cordis.patch.yml",
 ];

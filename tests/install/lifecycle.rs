@@ -70,6 +70,25 @@ fn each_harness_browses_once_installed_and_still_starts_afterwards() {
 }
 
 #[test]
+fn dsh_starts_after_the_suite_home_is_deleted_by_hand() {
+    let machine = Machine::with(&[Harness::Dsh]);
+    machine.ok("install --yes --no-runtimes --capability loop");
+    for is_there in [true, false] {
+        let mut agent = machine.agent(Harness::Dsh);
+        assert_eq!(agent.prompt("Hello").tools().contains(&"agent_upgrade_retrieve"), is_there);
+        agent.finish();
+        agent.quit();
+        machine.wait_no_processes();
+        if is_there {
+            fs::remove_dir_all(machine.suite_home().path()).unwrap();
+        }
+    }
+    machine.ok("uninstall --yes");
+    assert!(!machine.read(DSH_SETTINGS).contains("aus-dsh"));
+    assert!(!machine.home().join(DSH_SETTINGS).with_file_name("aus-dsh").exists());
+}
+
+#[test]
 fn an_upgrade_leaves_a_running_harness_working() {
     let mut machine = Machine::with(&[Harness::Claude]);
     let mut pin = json!(null);

@@ -1,4 +1,4 @@
-//! DeepSeek Harness: the bundle linked into a profile, as `dsh plugin add` would leave it, without needing pnpm.
+//! DeepSeek Harness: a small bundle in the profile that loads the adapter, linked without needing pnpm.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,9 @@ use crate::dist::settings::{self, Undo};
 use crate::dist::suite;
 
 const BUNDLES: &str = "/dsh/profile/bundles";
+/// Each file of the loader, with its source in the adapter's folder.
+const LOADER: [(&str, &str); 3] =
+    [("index.js", "loader.js"), ("package.json", "package.json"), ("cordis.patch.yml", "cordis.patch.yml")];
 
 /// The profiles on disk, and the two that DSH ships and makes at their first use.
 /// DSH would take any other name too, and make a profile that does nothing.
@@ -42,9 +45,23 @@ impl Dsh {
         self.package().with_file_name("node_modules").join(DSH_PACKAGE)
     }
 
+    fn loader(&self) -> PathBuf {
+        self.package().with_file_name(DSH_PACKAGE)
+    }
+
+    /// The loader's link to the adapter.
+    fn adapter(&self) -> PathBuf {
+        self.loader().join("adapter")
+    }
+
+    /// The link that says whose bundle this is. `dsh plugin add` links the adapter itself, with no loader between.
+    fn last_link(&self) -> PathBuf {
+        if leads_to(&self.link(), &self.loader()) { self.adapter() } else { self.link() }
+    }
+
     /// Whether the link leads to something that is not this home's bundle.
     fn is_taken(&self, home: &Home) -> bool {
-        self.link().exists() && !leads_to(&self.link(), &bundle::folder(home, Harness::Dsh))
+        self.last_link().exists() && !leads_to(&self.last_link(), &bundle::folder(home, Harness::Dsh))
     }
 
     /// Composes the profile, and makes it if it is a shipped one not yet used.
@@ -75,7 +92,7 @@ impl Registration for Dsh {
     fn is_registered(&self, home: &Home) -> bool {
         let bundles = settings::get(&self.package(), BUNDLES).unwrap_or_default();
         bundles.as_array().is_some_and(|bundles| bundles.contains(&json!(DSH_PACKAGE)))
-            && leads_to(&self.link(), &bundle::folder(home, Harness::Dsh))
+            && leads_to(&self.last_link(), &bundle::folder(home, Harness::Dsh))
     }
 
     fn undo(&self) -> Undo {
@@ -92,7 +109,14 @@ impl Registration for Dsh {
             self.dump_config()?;
         }
         // DSH does not boot with a listed bundle missing, so the link comes first and goes last.
-        let folder = bundle::folder(home, Harness::Dsh);
+        let (adapter, folder) = (bundle::folder(home, Harness::Dsh), self.loader());
+        for (name, source) in LOADER {
+            files::write_durable(&folder.join(name), &fs_err::read(adapter.join(source))?)?;
+        }
+        link(&self.adapter(), &adapter)?;
+        if self.last_link() == self.link() && leads_to(&self.link(), &adapter) {
+            suite::remove(&self.link())?;
+        }
         link(&self.link(), &folder)?;
         settings::edit(&self.package(), |root| {
             // Without the dependency, the user's next `dsh plugin add` would have pnpm prune the link.
@@ -115,7 +139,11 @@ impl Registration for Dsh {
             settings::set(root, &format!("/dependencies/{DSH_PACKAGE}"), None)
         })?;
         suite::remove(&self.link())?;
-        let _ = std::fs::remove_dir(self.link().with_file_name(""));
+        suite::remove(&self.adapter())?;
+        LOADER.iter().try_for_each(|(name, _)| suite::remove(&self.loader().join(name)))?;
+        for folder in [self.loader(), self.link().with_file_name("")] {
+            let _ = std::fs::remove_dir(folder);
+        }
         Ok(())
     }
 
