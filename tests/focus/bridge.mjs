@@ -1,7 +1,7 @@
 // Stands in for `osascript -l JavaScript -e SCRIPT ARGUMENT`: runs the script against a fake ScriptingBridge.
 // The Chromes are read from, and written back to, the JSON file named by the first argument.
 // @ts-check
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { runInNewContext } from "node:vm";
 
 /** @typedef {{urls: string[], active: number, stuck?: boolean}} Window */
@@ -70,11 +70,23 @@ function applicationWithProcessIdentifier(pid) {
   };
 }
 
+/**
+ * @param {string} path
+ * @returns {string}
+ */
+function stringWithContentsOfFileEncodingError(path) {
+  if (statSync(path).mode & 0o077) throw new Error("others can read the request");
+  return readFileSync(path, "utf8");
+}
+
 /** @type {(value: unknown) => unknown} */
 const same = (value) => value;
 const globals = {
   ObjC: { import: same, unwrap: same, deepUnwrap: same },
-  $: Object.assign((/** @type {unknown} */ value) => value, { SBApplication: { applicationWithProcessIdentifier } }),
+  $: Object.assign((/** @type {unknown} */ value) => value, {
+    SBApplication: { applicationWithProcessIdentifier },
+    NSString: { stringWithContentsOfFileEncodingError },
+  }),
   argv: [argument],
 };
 console.log(runInNewContext(`${script}\nrun(argv)`, globals));

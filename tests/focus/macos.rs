@@ -105,6 +105,9 @@ fn of_two_chromes_with_the_same_tabs_only_ours_changes() {
     let fake = FakeMac::with_chromes(&chromes(1));
     assert_eq!(fake.select(11, &urls, 1), Outcome::Selected);
     assert_eq!(fake.chromes(), chromes(2));
+    let call = fake.calls().remove(0);
+    assert!(!call.contains("http://"), "a URL is on the command line: {call}");
+    assert!(!fs::exists(call.rsplit(' ').next().unwrap()).unwrap(), "the request is left behind");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Run by `osascript -l JavaScript` with one JSON argument. It reaches Chrome through ScriptingBridge by PID, because
+// Run by `osascript -l JavaScript` with the path of a JSON request. It reaches Chrome by PID through ScriptingBridge:
 // a name, and even `Application(pid)`, can reach another Chrome. Nothing here activates an application.
 // @ts-check
 
@@ -8,6 +8,7 @@
 /** @type {{ObjC: any, $: any}} The globals of JavaScript for Automation, whose objects are typed only at run time. */
 const jxa = /** @type {any} */ (globalThis);
 
+const UTF8 = 4;
 const WAIT_FOR_REPLY = 0x3;
 const NEVER_INTERACT = 0x10;
 const DO_NOT_PROMPT = 0x20000;
@@ -64,9 +65,11 @@ function select(chrome, { urls, index }) {
  */
 // oxlint-disable-next-line no-unused-vars
 function run(argv) {
-  /** @type {Request} */
-  const { pid, prompt, tab } = JSON.parse(argv[0]);
+  jxa.ObjC.import("Foundation");
   jxa.ObjC.import("ScriptingBridge");
+  const request = jxa.$.NSString.stringWithContentsOfFileEncodingError(argv[0], UTF8, null);
+  /** @type {Request} */
+  const { pid, prompt, tab } = JSON.parse(jxa.ObjC.unwrap(request));
   const chrome = jxa.$.SBApplication.applicationWithProcessIdentifier(pid);
   if (chrome.isNil()) return "unavailable";
   chrome.sendMode = WAIT_FOR_REPLY | NEVER_INTERACT | (prompt ? 0 : DO_NOT_PROMPT);

@@ -1,5 +1,6 @@
 //! Shows the driven tab on macOS through Chrome's AppleScript dictionary, without activating Chrome.
 
+use std::io::Write;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
@@ -77,8 +78,11 @@ impl Mac<'_> {
     }
 
     fn script<T: for<'a> Deserialize<'a>>(self, request: &Value, budget: &Budget) -> Result<T> {
+        // Any user can read a command line, and a URL may hold a secret. Only this user can read the file.
+        let mut file = tempfile::NamedTempFile::new()?;
+        file.write_all(request.to_string().as_bytes())?;
         let mut osascript = self.command("osascript");
-        let answer = command::run(osascript.args(["-l", "JavaScript", "-e", SCRIPT]).arg(request.to_string()), budget)?;
+        let answer = command::run(osascript.args(["-l", "JavaScript", "-e", SCRIPT]).arg(file.path()), budget)?;
         serde_json::from_value(answer.trim().into()).context("the tab script gave an unknown answer")
     }
 }
