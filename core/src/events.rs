@@ -19,8 +19,15 @@ pub struct Said {
     pub person: Option<String>,
 }
 
-/// A session begins or goes on with `task`. If that is a change, what the last task left open is closed.
+/// A session begins or goes on with `task`.
 pub fn session_start(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
+    enter_task(home, owner, task)?;
+    compress::session_start(home);
+    Ok(())
+}
+
+/// The owner is on `task`. If that is a change, what the last task left open is closed.
+pub fn enter_task(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
     if owner.recorded_task(home).as_ref() != Some(task) {
         owner.record(home, task)?;
         if lifecycle::Record::read(home, owner).is_some_and(|record| record.plan.task != *task) {
@@ -28,7 +35,6 @@ pub fn session_start(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
         }
         sweep(home);
     }
-    compress::session_start(home);
     Ok(())
 }
 

@@ -77,6 +77,15 @@ fn the_real_headroom_is_shared_checked_and_stopped() {
 }
 
 #[test]
+fn a_tool_call_does_not_start_headroom() {
+    let sandbox = Sandbox::new().with_headroom();
+    let shortened = compress(&sandbox, &log(400));
+    let mut client = aus_rig::Mcp::start(&sandbox);
+    client.call("agent_upgrade_retrieve", json!({"id": id_in(&shortened)})).ok();
+    assert_eq!(sandbox.processes_with("headroom"), []);
+}
+
+#[test]
 fn an_orphan_is_replaced_and_an_idle_headroom_stops() {
     let sandbox = Sandbox::new().with_headroom();
     start_session(&sandbox);

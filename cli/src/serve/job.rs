@@ -63,9 +63,7 @@ impl Job {
             return Err(Stopped::Cancelled.into());
         }
         let task = self.task.clone().unwrap_or_else(|| owner.task(home));
-        if owner.recorded_task(home).as_ref() != Some(&task) {
-            events::session_start(home, owner, &task)?;
-        }
+        events::enter_task(home, owner, &task)?;
         let approver: &dyn Approver = if has_adapter(owner.harness) {
             &AskAdapter { client: &self.client, call: &self.id, cancel }
         } else {
