@@ -72,6 +72,21 @@ fn input_never_lands_in_a_terminal_whether_named_focused_or_on_top() {
     assert_eq!(session.notes("xfce4-terminal"), ["active True"]);
 }
 
+#[test]
+fn approved_keys_wait_for_the_person_to_switch_to_the_app() {
+    let mut session = Session::start();
+    session.open("notes", 400);
+    session.open("xfce4-terminal", 400);
+    let mut mcp = Mcp::start(&session.sandbox);
+    read(&mut mcp, "notes").ok();
+    let typing = mcp.send("agent_desktop_act", crate::request("type_text", &json!({"app": "notes", "text": "late"})));
+    // The person takes a moment.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    session.display.wmctrl(&["-a", "notes window"]);
+    mcp.wait(typing).ok();
+    eventually("the keys have arrived", || read(&mut mcp, "notes").text.contains("Value: late"));
+}
+
 /// Each fault is first shown on the sidecar alone, so that a refusal cannot outlive its reason.
 #[test]
 fn input_that_this_build_would_garble_is_refused() {

@@ -86,15 +86,20 @@ pub fn is_under_chrome(pid: Option<u32>, windows: &[Window], chromes: &[u32]) ->
     })
 }
 
+/// Whether the sidecar carries this out with keys.
+pub fn needs_keyboard(request: &Request) -> bool {
+    matches!(request.tool.as_str(), "type_text" | "press_key" | "scroll")
+}
+
 /// On Linux the sidecar sends keys and pointer events to the screen, whichever app was named.
 /// They may go only if that app is where they will land. Points are in the sidecar's pixels.
 pub fn lands_in(app: &App, request: &Request, windows: impl FnOnce() -> Vec<Window>) -> Result<()> {
     let is_ours = |window: &Window| app.pid.is_some() && window.pid == app.pid;
-    if matches!(request.tool.as_str(), "type_text" | "press_key" | "scroll") {
+    if needs_keyboard(request) {
         ensure!(
             windows().iter().any(|window| window.has_keyboard && is_ours(window)),
             "Denied: keys go to the window that has the keyboard, and the X display does not show that {:.80} has. \
-             Use set_value or click with an element_index, or ask the user to switch to the app.",
+             Use set_value or click with an element_index, or ask the user to switch to the app right after approving.",
             app.name
         );
         return Ok(());

@@ -14,13 +14,15 @@ use super::sidecar::{Answer, Sidecar};
 use super::turn::{self, Held, Keeper};
 use super::{ACT, LOOK, health, picture, tree};
 use crate::audit::Outcome;
-use crate::budget::Budget;
-use crate::policy::{Class, Policy};
+use crate::budget::{Budget, Stopped};
+use crate::policy::{Approval, Class, Policy};
 use crate::setup::{Capability, Runtime};
 use crate::tool::{Call, Reply};
 use crate::{browser, gate, owner, pager};
 
 const NO_DETOUR: &str = "It was not retried. Do not work around it through the browser or a shell.";
+/// How long a person who has approved keys has to give the app the keyboard.
+const SWITCH_SECONDS: u64 = 10;
 
 pub struct Session {
     keeper: Keeper,
@@ -100,14 +102,35 @@ impl Session {
             guard::not_a_terminal(app, &hosts)?;
         }
         self.keeper.held().may_control(call.home)?;
-        gate::authorize(call, Capability::Desktop, question)?;
+        let on_x = app.filter(|_| cfg!(target_os = "linux"));
+        let asks = gate::approval(call.policy, Capability::Desktop) == Approval::Ask;
+        if let Some(app) = on_x.filter(|_| asks && guard::needs_keyboard(request)) {
+            // The person answers in a window that then has the keyboard, so they need time to hand it back.
+            let advice = format!("After approving, switch to {:.80} within {SWITCH_SECONDS} seconds.", app.name);
+            gate::authorize(call, Capability::Desktop, &format!("{question}\n{advice}"))?;
+            self.await_keyboard(app, request, call)?;
+        } else {
+            gate::authorize(call, Capability::Desktop, question)?;
+        }
         // Only now, because answering the prompt has moved the keyboard and may have raised a window.
-        if let Some(app) = app.filter(|_| cfg!(target_os = "linux")) {
+        if let Some(app) = on_x {
             guard::lands_in(app, request, || self.screen.windows())?;
         }
         let mut held = self.keeper.held();
         held.until = Some(Instant::now() + idle(call));
         held.take_control(call.home, call.owner)
+    }
+
+    /// Waits for the person to switch to the app, if X shows it. Only a cancellation is an error.
+    fn await_keyboard(&self, app: &App, request: &Request, call: &Call) -> Result<()> {
+        let budget = call.cancel.budget(Duration::from_secs(SWITCH_SECONDS));
+        while !app.places.is_empty() && guard::lands_in(app, request, || self.screen.windows()).is_err() {
+            match budget.pause(Duration::from_millis(100)) {
+                Err(Stopped::TimedOut) => break,
+                paused => paused?,
+            }
+        }
+        Ok(())
     }
 
     /// Whether this read would start an app, as it does on macOS.
