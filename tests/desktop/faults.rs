@@ -105,3 +105,12 @@ fn a_missing_sidecar_or_session_fails_only_the_desktop_and_names_the_cure() {
     std::fs::write(sandbox.home().join("apps"), "Traceback\nModuleNotFoundError: No module named 'gi'").unwrap();
     assert!(look(&mut Mcp::start(&sandbox), "list_apps", &json!({})).error().contains("python3-gi"));
 }
+
+#[test]
+fn an_uninstall_ends_the_sidecar_of_an_agent_that_lives_on() {
+    let sandbox = scripted::sandbox();
+    let mcp = reader(&sandbox);
+    assert!(sandbox.run(&["uninstall", "--yes"]).status.success());
+    sandbox.wait_none_with("sidecar.py");
+    assert!(mcp.process().is_alive());
+}

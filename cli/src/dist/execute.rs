@@ -8,7 +8,7 @@ use aus_core::files::{self, Lock};
 use aus_core::home::Home;
 use aus_core::platform::translate;
 use aus_core::setup::Runtime;
-use aus_core::{compress, events, owner};
+use aus_core::{compress, desktop, events, owner};
 use serde::Serialize;
 
 use super::ledger::{Change, Installed, Ledger, Origin};
@@ -148,7 +148,11 @@ impl Run<'_> {
             compress::stop_sidecar(self.home);
         }
         let owners = owner::records(self.home).filter(|_| browsers);
-        owners.map(|record| events::shutdown(self.home, &record.owner)).fold(Ok(()), Result::and)
+        let end = |record: owner::Record| {
+            desktop::stop_sidecar(self.home, &record.owner);
+            events::shutdown(self.home, &record.owner)
+        };
+        owners.map(end).fold(Ok(()), Result::and)
     }
 
     fn adopt(&mut self, installed: Installed) -> Result<()> {

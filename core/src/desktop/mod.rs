@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 pub use self::health::{Checked, check};
 use self::request::Request;
 use self::session::{Progress, Session};
-pub use self::turn::end as turn_end;
+pub use self::turn::{end as turn_end, stop as stop_sidecar};
 use crate::audit::{self, Action, Outcome};
 use crate::tool::{Call, Reply, Spec, Tools};
 

@@ -140,3 +140,13 @@ pub fn end(home: &Home, owner: &Owner) {
         sidecar::kill_group(sidecar.pid);
     }
 }
+
+/// Ends the turn and then the sidecar, even of an owner that lives on.
+pub fn stop(home: &Home, owner: &Owner) {
+    end(home, owner);
+    if let Some(Record { sidecar, .. }) = files::read_json(&owner.folder(home).join(RECORD))
+        && sidecar.is_alive()
+    {
+        sidecar::kill_group(sidecar.pid);
+    }
+}
