@@ -208,6 +208,17 @@ fn claude_scopes_are_recorded_with_their_projects() {
 }
 
 #[test]
+fn adding_one_harness_does_not_register_another_in_this_folder() {
+    let machine = Machine::with(&[Harness::Claude, Harness::Pi]);
+    machine.ok("install --yes --no-runtimes --capability loop --harness claude --claude-scope project");
+    let elsewhere = machine.root().join("elsewhere");
+    fs::create_dir(&elsewhere).unwrap();
+    succeed(machine.aus(&["install", "--yes", "--harness", "pi"]).current_dir(&elsewhere));
+    assert_has(&machine.read(PI_SETTINGS), "hooks/pi");
+    assert!(!elsewhere.join(".claude").exists());
+}
+
+#[test]
 fn a_home_of_the_users_choosing_loses_only_the_suite_and_the_link_on_path_goes_too() {
     let mut machine = Machine::new();
     machine.write("projects/novel", "mine");

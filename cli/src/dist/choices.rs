@@ -13,7 +13,6 @@ use super::scan::System;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct Choices {
     pub harnesses: BTreeSet<Harness>,
     pub capabilities: BTreeSet<Capability>,
@@ -26,9 +25,9 @@ pub struct Choices {
     /// A browser to use from now on. It names a program, so it cannot arrive as JSON.
     #[serde(skip)]
     pub chrome: Option<PathBuf>,
-    /// Also register in this project and this configuration folder, beside those already recorded.
+    /// The harnesses to also register in this project and this configuration folder, beside those already recorded.
     #[serde(skip)]
-    pub here: bool,
+    pub here: BTreeSet<Harness>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

@@ -160,7 +160,7 @@ impl Install {
         choices.headless = self.headless || choices.headless && !self.visible;
         choices.provider_chain |= parts.provider_chain;
         choices.chrome.clone_from(&self.chrome);
-        choices.here = self.claude_scope.is_some() || !parts.harness.is_empty();
+        choices.here = parts.harness.iter().copied().chain(self.claude_scope.map(|_| Harness::Claude)).collect();
         choices
     }
 }

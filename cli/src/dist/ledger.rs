@@ -94,7 +94,7 @@ impl Ledger {
     }
 
     pub fn begin(&mut self, action: Action, choices: &Choices) {
-        let choices = Choices { chrome: None, here: false, ..choices.clone() };
+        let choices = Choices { chrome: None, here: [].into(), ..choices.clone() };
         let entry = Entry { action, at: ids::now(), version: super::VERSION.into(), choices, complete: false };
         self.prior.splice(0..0, self.entry.replace(entry));
         self.prior.truncate(MAX_PRIOR);

@@ -173,7 +173,7 @@ impl<'a> Planner<'a> {
     }
 
     fn record(&mut self) {
-        let choices = Choices { chrome: None, here: false, ..self.plan.choices.clone() };
+        let choices = Choices { chrome: None, here: [].into(), ..self.plan.choices.clone() };
         let inner = &self.system.inner;
         let recorded = inner.ledger.entry.as_ref().is_some_and(|entry| entry.complete && entry.choices == choices);
         if self.plan.steps.is_empty() && (!recorded || inner.ledger_damaged) {

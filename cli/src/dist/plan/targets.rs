@@ -23,7 +23,8 @@ impl<'a> Planner<'a> {
         let mut wanted: Vec<&FoundTarget> = Vec::new();
         for found in inner.targets.iter().filter(|found| chosen(&found.target) && !is_chain(found)) {
             let covered = wanted.iter().any(|other| other.target.name() == found.target.name());
-            if !covered || choices.here || inner.ledger.change(&found.target).is_some() {
+            let named = found.target.harness().map_or(!choices.here.is_empty(), |it| choices.here.contains(&it));
+            if !covered || named || inner.ledger.change(&found.target).is_some() {
                 wanted.push(found);
             }
         }
