@@ -130,3 +130,13 @@ fn another_agents_chrome_is_neither_listed_nor_read_nor_driven() {
     act(&mut mcp, "click", &json!({"app": chrome, "element_index": "3"})).error();
     assert_eq!(received(&sandbox, "click"), 0);
 }
+
+#[test]
+fn a_desktop_has_one_controller_across_suite_homes() {
+    let (shared, other) = (aus_rig::Display::start(), aus_rig::Display::start());
+    let sandboxes = [&shared, &shared, &other].map(|display| scripted::sandbox().on(display));
+    let [mut first, mut second, mut apart] = sandboxes.each_ref().map(reader);
+    set(&mut first, "mine").ok();
+    assert!(set(&mut second, "mine too").error().contains("controlled by mcp-"));
+    set(&mut apart, "elsewhere").ok();
+}

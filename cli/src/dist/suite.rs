@@ -27,7 +27,6 @@ const STATE: &[&str] = &[
     "audit.*",
     "auth-handoffs",
     "cache",
-    "desktop",
     "loop",
     "notifier",
     "owners",

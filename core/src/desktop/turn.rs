@@ -2,7 +2,7 @@
 
 use std::os::fd::AsFd;
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sidecar::{self, Sidecar};
 use crate::budget::{Budget, Cancel, Stopped};
+use crate::env;
 use crate::files::{self, Lock};
 use crate::home::Home;
 use crate::owner::Owner;
@@ -18,6 +19,7 @@ use crate::process::Process;
 
 /// A connection to this socket of the owner's ends the turn, and is closed when that is done.
 const SOCKET: &str = "desktop.sock";
+const CONTROLLER: &str = "controller.json";
 const RECORD: &str = "desktop.json";
 /// How long a shim waits for the turn to end. A hook at the end of a session has little more.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -39,7 +41,7 @@ impl Held {
     pub fn take_control(&mut self, home: &Home, owner: &Owner) -> Result<()> {
         if self.control.is_none() {
             let lock = lock(home)?;
-            files::write_json(&controller(home), owner)?;
+            files::write_json(&shared(home)?.join(CONTROLLER), owner)?;
             self.control = Some(lock);
         }
         Ok(())
@@ -60,13 +62,24 @@ impl Drop for Held {
     }
 }
 
-fn controller(home: &Home) -> PathBuf {
-    home.join("desktop/controller.json")
+/// The private folder that all of this user's suite homes share for one desktop. It is named as the sockets of a home
+/// would be. Where the environment names no desktop, only the agents of this home are known to share one.
+fn shared(home: &Home) -> Result<PathBuf> {
+    // `:0` and `:0.1` are screens with one keyboard.
+    let x = || Some(env::text("DISPLAY")?.rsplit(':').next()?.split('.').next()?.to_owned());
+    let desktop =
+        if cfg!(target_os = "macos") { Some("aqua".into()) } else { x().or_else(|| env::text("WAYLAND_DISPLAY")) };
+    match desktop {
+        Some(name) => Home::at(Path::new(&format!("/aus-desktop/{name}"))).private_sockets(),
+        None => home.private_sockets(),
+    }
 }
 
 fn lock(home: &Home) -> Result<Lock> {
-    let Some(lock) = Lock::try_take(&home.join("desktop/lock"))? else {
-        let who = files::read_json::<Owner>(&controller(home)).map_or("another agent".into(), |it| it.to_string());
+    let folder = shared(home)?;
+    let Some(lock) = Lock::try_take(&folder.join("desktop.lock"))? else {
+        let who =
+            files::read_json::<Owner>(&folder.join(CONTROLLER)).map_or("another agent".into(), |it| it.to_string());
         bail!("The desktop is controlled by {who} until its turn ends. Nothing ran. You can still look.");
     };
     Ok(lock)
