@@ -5,23 +5,24 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use aus_core::budget::Cancel;
 use aus_core::gate::{Answer, Approver};
+use aus_core::tool::Reply;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use super::wire::Failure;
+use super::wire::{Failure, Outgoing};
 
 #[derive(Clone)]
 pub struct Client {
-    outbox: UnboundedSender<String>,
+    outbox: UnboundedSender<Outgoing>,
     /// The open questions. Each has the id of the call that asks it.
     questions: Arc<Mutex<HashMap<Value, mpsc::Sender<Answer>>>>,
 }
 
 impl Client {
-    /// The client, and the lines for it, which end when its last clone is dropped.
-    pub fn new() -> (Self, UnboundedReceiver<String>) {
-        let (outbox, lines) = unbounded_channel();
-        (Self { outbox, questions: Arc::default() }, lines)
+    /// The client, and the messages for it, which end when its last clone is dropped.
+    pub fn new() -> (Self, UnboundedReceiver<Outgoing>) {
+        let (outbox, messages) = unbounded_channel();
+        (Self { outbox, questions: Arc::default() }, messages)
     }
 
     pub fn reply(&self, id: &Value, result: Result<Value, Failure>) {
@@ -30,7 +31,11 @@ impl Client {
             Ok(result) => message["result"] = result,
             Err(failure) => message["error"] = json!({"code": failure.code(), "message": failure.to_string()}),
         }
-        self.send(&message);
+        self.send(message);
+    }
+
+    pub fn tool_result(&self, id: &Value, result: Reply) {
+        let _ = self.outbox.send(Outgoing::ToolResult { jsonrpc: "2.0", id: id.clone(), result });
     }
 
     /// Ends the call's open question, if it has one. Anything but a known answer is a no.
@@ -40,10 +45,8 @@ impl Client {
         }
     }
 
-    fn send(&self, message: &Value) {
-        if let Ok(line) = serde_json::to_string(message) {
-            let _ = self.outbox.send(line + "\n");
-        }
+    fn send(&self, message: Value) {
+        let _ = self.outbox.send(Outgoing::Json(message));
     }
 
     fn questions(&self) -> MutexGuard<'_, HashMap<Value, mpsc::Sender<Answer>>> {
@@ -67,7 +70,7 @@ impl Approver for AskAdapter<'_> {
             self.client.answered(self.call, Value::Null);
         } else {
             let params = json!({"question": question});
-            self.client.send(&json!({"jsonrpc": "2.0", "id": self.call, "method": "aus/approve", "params": params}));
+            self.client.send(json!({"jsonrpc": "2.0", "id": self.call, "method": "aus/approve", "params": params}));
         }
         answer.recv().unwrap_or(Answer::No)
     }

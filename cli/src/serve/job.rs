@@ -15,7 +15,6 @@ use aus_core::tool::{self, Call, Reply, Tools};
 use serde_json::Value;
 
 use super::client::{AskAdapter, Client};
-use super::wire;
 
 /// Whether the client is one of our adapters, which name the session and can put a question to the person.
 pub fn has_adapter(harness: Harness) -> bool {
@@ -53,7 +52,7 @@ impl Job {
         }
         // MCP forbids a reply to a cancelled request.
         if !self.cancel.is_cancelled() {
-            self.client.reply(&self.id, Ok(wire::tool_result(&reply)));
+            self.client.tool_result(&self.id, reply);
         }
     }
 
@@ -112,7 +111,8 @@ mod tests {
         let mut tools: Option<Box<dyn Tools>> = Some(Box::new(Faulty));
         for panics in [true, false] {
             job.answer(&mut tools);
-            assert_eq!(replies.try_recv().unwrap().contains("failed inside this call"), panics);
+            let reply = serde_json::to_string(&replies.try_recv().unwrap()).unwrap();
+            assert_eq!(reply.contains("failed inside this call"), panics);
         }
     }
 }

@@ -5,6 +5,7 @@ mod client;
 mod job;
 mod wire;
 
+use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -13,13 +14,12 @@ use aus_core::budget::Budget;
 use aus_core::home::Home;
 use aus_core::owner::Harness;
 use aus_core::process::Process;
-use tokio::io::AsyncWriteExt;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, oneshot};
 
 use self::calls::Calls;
 use self::client::Client;
-use self::wire::{Failure, Message};
+use self::wire::{Failure, Message, Outgoing};
 
 /// How long the last replies may take to leave, when the client has stopped reading.
 const FLUSH: Duration = Duration::from_secs(1);
@@ -46,8 +46,8 @@ async fn serve(harness: Harness) -> Result<()> {
     let parent = Process::parent();
     let orphaned = exit_of(parent.as_ref().ok().copied());
     let process = if harness == Harness::Mcp { Process::current()? } else { parent? };
-    let (client, lines) = Client::new();
-    let writer = tokio::spawn(write(lines));
+    let (client, messages) = Client::new();
+    let writer = tokio::task::spawn_blocking(move || write(messages));
     let mut calls = Calls::new(Home::from_env()?, harness, process, client.clone());
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
@@ -71,11 +71,12 @@ async fn serve(harness: Harness) -> Result<()> {
     Ok(())
 }
 
-async fn write(mut lines: mpsc::UnboundedReceiver<String>) -> std::io::Result<()> {
-    let mut stdout = tokio::io::stdout();
-    while let Some(line) = lines.recv().await {
-        stdout.write_all(line.as_bytes()).await?;
-        stdout.flush().await?;
+fn write(mut messages: mpsc::UnboundedReceiver<Outgoing>) -> std::io::Result<()> {
+    let mut stdout = BufWriter::with_capacity(64 << 10, std::io::stdout());
+    while let Some(message) = messages.blocking_recv() {
+        serde_json::to_writer(&mut stdout, &message)?;
+        stdout.write_all(b"\n")?;
+        stdout.flush()?;
     }
     Ok(())
 }

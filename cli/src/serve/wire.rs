@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use aus_core::tool::{Image, Reply, Spec};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
+use aus_core::tool::{Reply, Spec};
+use base64::display::Base64Display;
+use base64::prelude::BASE64_STANDARD;
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
@@ -127,16 +129,42 @@ pub fn tool_list(specs: &[Spec]) -> Value {
     json!({"tools": specs.iter().map(tool).collect::<Value>()})
 }
 
+/// A message for the client.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Outgoing {
+    Json(Value),
+    /// Kept as it is until it is written, so that a screenshot is encoded straight into the pipe.
+    ToolResult {
+        jsonrpc: &'static str,
+        id: Value,
+        #[serde(serialize_with = "tool_result")]
+        result: Reply,
+    },
+}
+
 /// A tool's result. It has no `structuredContent`, beside which Claude Code drops the text.
-pub fn tool_result(reply: &Reply) -> Value {
-    // Assigned, because `json!` would copy a screenshot at each level.
-    let image = |image: &Image| {
-        let mut block = json!({"type": "image", "mimeType": image.mime});
-        block["data"] = BASE64_STANDARD.encode(&image.bytes).into();
-        block
-    };
-    let text = json!({"type": "text", "text": reply.text});
-    let mut result = json!({"isError": reply.is_error});
-    result["content"] = std::iter::once(text).chain(reply.images.iter().map(image)).collect();
-    result
+fn tool_result<S: Serializer>(reply: &Reply, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
+    enum Block<'a> {
+        Text {
+            text: &'a str,
+        },
+        Image {
+            mime_type: &'a str,
+            #[serde(serialize_with = "encoded")]
+            data: &'a [u8],
+        },
+    }
+    let images = reply.images.iter().map(|image| Block::Image { mime_type: image.mime, data: &image.bytes });
+    let content: Vec<_> = std::iter::once(Block::Text { text: &reply.text }).chain(images).collect();
+    let mut result = serializer.serialize_map(Some(2))?;
+    result.serialize_entry("isError", &reply.is_error)?;
+    result.serialize_entry("content", &content)?;
+    result.end()
+}
+
+fn encoded<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&Base64Display::new(bytes, &BASE64_STANDARD))
 }
