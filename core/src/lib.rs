@@ -19,6 +19,7 @@ pub mod ids;
 pub mod memory;
 pub mod owner;
 pub mod pager;
+pub mod picture;
 pub mod platform;
 pub mod policy;
 pub mod process;

@@ -12,13 +12,13 @@ use super::request::{HELP, LIST, Request, STATE};
 use super::screen::Screen;
 use super::sidecar::{Answer, Sidecar};
 use super::turn::{self, Held, Keeper};
-use super::{ACT, LOOK, health, picture, tree};
+use super::{ACT, LOOK, health, tree};
 use crate::audit::Outcome;
 use crate::budget::{Budget, Stopped};
 use crate::policy::{Approval, Class, Policy};
 use crate::setup::{Capability, Runtime};
 use crate::tool::{Call, Reply};
-use crate::{browser, gate, owner, pager};
+use crate::{browser, gate, owner, pager, picture};
 
 const NO_DETOUR: &str = "It was not retried. Do not work around it through the browser or a shell.";
 /// How long a person who has approved keys has to give the app the keyboard.
