@@ -52,6 +52,7 @@ fn start_agent(world: &World, harness: Harness) -> Agent {
         if !world.disk.was_full_since(room) {
             return agent;
         }
+        agent.process().end(Duration::ZERO);
     }
 }
 

@@ -79,6 +79,11 @@ python_set() {
   clean "$venv/bin/pip" install -q --disable-pip-version-check "$@"
 }
 
+if ! grep -qs '^ID=debian' /etc/os-release; then
+  echo "The end-to-end tests need Debian, for its Chromium. Use a container such as rust:1-bookworm; \`cargo test --workspace --lib\` runs anywhere." >&2
+  exit 1
+fi
+
 lock() { cksum <"$here/$1/package-lock.json"; }
 
 debian chromium xvfb xauth openbox icewm xdotool wmctrl x11-utils iproute2 curl unzip zip tmux fonts-noto-cjk \

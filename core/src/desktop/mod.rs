@@ -19,7 +19,7 @@ use self::request::Request;
 use self::session::{Progress, Session};
 pub use self::turn::{end as turn_end, stop as stop_sidecar};
 use crate::audit::{self, Action, Outcome};
-pub use crate::picture;
+
 use crate::tool::{Call, Reply, Spec, Tools};
 
 const LOOK: &str = "agent_desktop_look";

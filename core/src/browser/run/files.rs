@@ -9,8 +9,7 @@ use super::Run;
 use crate::browser::grammar::Command;
 use crate::browser::reply::quote;
 use crate::browser::wire::Request;
-use crate::desktop::picture;
-use crate::files;
+use crate::{files, picture};
 
 impl Run<'_> {
     pub(super) fn save(&mut self, command: &Command) -> Result<()> {
