@@ -39,7 +39,7 @@ fn a_form_and_a_table_take_two_calls_each_and_few_bytes() {
             ["click", reference(&form, "Send")],
             ["get", "text"]
         ]));
-        has(&sent, &["Saved n=Ada&e=a&c=Oslo"]);
+        has(&sent, &["fill: ok x3", "Saved n=Ada&e=a&c=Oslo"]);
         assert_eq!(form.matches("Email").count(), 1, "{form}");
 
         let url = b.site.page("/table", &table(500)).url("/table");

@@ -109,7 +109,10 @@ impl Draft {
             Part::Line(line) => neutralise(&secrets.text(line)),
             Part::Page { text, .. } => format!("{OPEN}\n{text}\n{CLOSE}"),
         });
-        let mut shown: Vec<_> = shown.collect();
+        let shown: Vec<_> = shown.collect();
+        let runs = shown.chunk_by(|a, b| a == b && a.ends_with(": ok"));
+        let mut shown: Vec<_> =
+            runs.map(|run| if run.len() > 1 { format!("{} x{}", run[0], run.len()) } else { run[0].clone() }).collect();
         let mut room = self.limit;
         let overflows = |part: &String| room.checked_sub(part.len() + 1).map(|left| room = left).is_none();
         if let Some(last_dropped) = shown.iter().rposition(overflows) {

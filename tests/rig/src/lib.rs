@@ -32,12 +32,13 @@ pub fn eventually_some<T>(what: &str, find: impl FnMut() -> Option<T>) -> T {
 }
 
 fn poll<T>(mut find: impl FnMut() -> Option<T>) -> Option<T> {
-    let deadline = Instant::now() + PATIENCE;
+    let began = Instant::now();
     loop {
         let found = find();
-        if found.is_some() || Instant::now() > deadline {
+        if found.is_some() || began.elapsed() > PATIENCE {
             return found;
         }
-        std::thread::sleep(Duration::from_millis(25));
+        // Often at first, so that a benchmark that waits this way is out by a twentieth at most.
+        std::thread::sleep((began.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(25)));
     }
 }
