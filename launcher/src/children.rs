@@ -83,7 +83,7 @@ impl Drop for Children {
             let _ = nix::sys::signal::killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
             let _ = child.wait();
         }
-        profile::forget_tabs(&self.profile);
+        profile::clear_leftovers(&self.profile);
         let _ = std::fs::remove_dir_all(&self.scratch);
     }
 }

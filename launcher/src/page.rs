@@ -10,7 +10,10 @@ use crate::cdp::Cdp;
 pub const WORLD: &str = "aus";
 
 /// The function through which the probe reports a secret as it is typed.
-pub const BINDING: &str = "ausSecret";
+pub const SECRET: &str = "ausSecret";
+
+/// The one through which it reports that a download has been asked for.
+pub const DOWNLOAD: &str = "ausDownload";
 
 /// What kind of target a session is on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,7 +37,11 @@ static ON_NEW_DOCUMENT: LazyLock<(String, String)> = LazyLock::new(|| {
         (include_str!("page/timers.js"), include_str!("page/probe.js"), include_str!("page/login.js"));
     (
         format!("{}({channel})", function(timers)),
-        format!("globalThis.aus={}({channel},value=>{BINDING}(value),{})", function(probe), function(login)),
+        format!(
+            "globalThis.aus={}({channel},value=>{SECRET}(value),value=>{DOWNLOAD}(value),{})",
+            function(probe),
+            function(login)
+        ),
     )
 });
 
@@ -46,7 +53,9 @@ pub fn prepare(cdp: &Cdp, session: &str, kind: Kind) {
         send("Page.enable", json!({}));
         send("Runtime.enable", json!({}));
         send("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096}));
-        send("Runtime.addBinding", json!({"name": BINDING, "executionContextName": WORLD}));
+        for binding in [SECRET, DOWNLOAD] {
+            send("Runtime.addBinding", json!({"name": binding, "executionContextName": WORLD}));
+        }
         if kind == Kind::Tab {
             send("Page.addScriptToEvaluateOnNewDocument", json!({"source": timers, "runImmediately": true}));
             // The window never has the keyboard, but a page must behave as one that does.

@@ -35,7 +35,12 @@ fn pending(observer: &Observer, requests: Option<&[String]>) -> Vec<Pending> {
     });
     let awaited = observer.network.awaited.iter().filter(|(id, _)| requests.is_none_or(|ids| ids.contains(id)));
     let download = observer.downloading().map(|name| item(&format!("the download of {name}"), true));
-    loading.chain(awaited.map(|(_, request)| item(&request.label, request.caused))).chain(download).collect()
+    let due = [(observer.tabs_due, ""), (observer.downloads_due, "a download")].into_iter().filter(|(due, _)| *due > 0);
+    loading
+        .chain(due.map(|(_, label)| item(label, false)))
+        .chain(awaited.map(|(_, request)| item(&request.label, request.caused)))
+        .chain(download)
+        .collect()
 }
 
 pub async fn settle(browser: &Browser, most: Duration, patient: bool) -> Sight {

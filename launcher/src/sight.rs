@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use aus_core::browser::wire::{Health, Page, Probed, Sight};
-use aus_core::handoff::detect::{self, Signal};
+use aus_core::handoff::detect::{self, Facts, Signal};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -108,7 +108,9 @@ pub async fn describe(browser: &Browser, target: &str, probed: Option<Probed>) -
     });
     let (url, title) =
         if main.url.starts_with("chrome-error:") { (tab.url.clone(), String::new()) } else { (main.url, main.title) };
-    let (mut login, mut secrets) = (detect::signal(&url, main.facts), main.secrets);
+    // HTTP authentication asks in a dialog of Chrome's own, over an error page.
+    let password = main.facts.password || tab.failure.as_deref() == Some("net::ERR_INVALID_AUTH_CREDENTIALS");
+    let (mut login, mut secrets) = (detect::signal(&url, Facts { password, ..main.facts }), main.secrets);
     for (signal, mut held) in frames.into_iter().flatten().flatten() {
         login = login.into_iter().chain(signal).min();
         secrets.append(&mut held);

@@ -101,4 +101,7 @@ fn logins_are_told_from_other_pages() {
     let missed: Vec<_> = LOGINS.iter().map(|(path, _)| *path).filter(|path| !is_login(path)).collect();
     let mistaken: Vec<_> = OTHERS.iter().map(|(path, _)| *path).filter(|path| is_login(path)).collect();
     assert_eq!((missed, mistaken), (vec![], vec![]));
+
+    b.site.route("/basic", |_| aus_rig::site::Response::new(401).insert_header("www-authenticate", "Basic realm=x"));
+    crate::has(&b.call(json!([["open", b.site.url("/basic")]])).text, &["HTTP 401", "asks for a password"]);
 }

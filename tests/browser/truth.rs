@@ -111,11 +111,11 @@ fn nothing_succeeds_falsely() {
              <select id=stubborn onchange='this.selectedIndex = 0'><option>A<option>B</select>\
              <input id=box type=checkbox onclick='return false'><button id=dead disabled>Dead</button>\
              <a id=styled href=/ style='pointer-events: none'>Styled</a><a id=unseen href=/ hidden>Unseen</a>\
-             <p id=rich contenteditable>old</p><label>Drawn<input id=drawn type=checkbox hidden></label>\
+             <a id=mail href=mailto:a@b.test>Mail</a><p id=print onclick='print()'>Print</p><p id=rich contenteditable>old</p><label>Drawn<input id=drawn type=checkbox hidden></label>\
              <p id=slow role=switch aria-checked=false onclick='fetch(`/flip`).then(() => this.ariaChecked = true)'>On</p>",
         );
         let dead = reference(&page, "Dead");
-        b.ok(json!([["fill", "#free", "--json"]]));
+        b.ok(json!([["click", "#print"], ["fill", "#free", "--json"]]));
         for (command, why) in [
             (json!(["fill", "#fixed", "x"]), "read-only"),
             (json!(["fill", "#off", "x"]), "disabled"),
@@ -131,8 +131,9 @@ fn nothing_succeeds_falsely() {
             (json!(["find", "text", "Dead", "click"]), "disabled"),
             (json!(["click", "#styled"]), "disabled"),
             (json!(["click", "#unseen"]), "not visible"),
-            (json!(["find", "last", "a", "click"]), "not visible"),
+            (json!(["find", "last", "a[hidden]", "click"]), "not visible"),
             (json!(["check", "#rich"]), "no checkbox"),
+            (json!(["click", "#mail"]), "mailto:a@b.test"),
             (json!(["click", "#absent"]), "--grep"),
         ] {
             has(&b.error(json!([command])), &[why]);
@@ -183,6 +184,13 @@ fn popups_tabs_and_files_are_announced() {
         let direct = b.ok(json!([["open", b.site.url("/report.csv")], ["wait", "--download"]]));
         has(&direct, &["Downloaded", "The download is in"]);
         lacks(&direct, "Navigated");
+
+        b.site.route("/paper.pdf", |_| Response::new(200).set_body_raw("%PDF-1.4", "application/pdf"));
+        has(&b.ok(json!([["open", b.site.url("/paper.pdf")]])), &["Downloaded", "paper.pdf"]);
+
+        b.site.route("/export", |_| site::html("late").set_delay(Duration::from_millis(500)));
+        b.show("/", "<a href=/export download=export.html>Export</a>");
+        has(&b.ok(json!([["click", "a"]])), &["Downloaded", "export.html"]);
 
         let shot = b.call(json!([["screenshot"]]));
         has(&shot.text, &[b.task_folder().join("screenshots").to_str().unwrap()]);

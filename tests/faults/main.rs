@@ -97,5 +97,7 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
     let profiles = files::entries(&home.tasks()).filter(|task| task.join("profile").exists()).count();
     println!("{tally:#?}\n{profiles} profiles and {} MB are left on the disk", world.disk.used() >> 20);
     assert!(profiles <= KEPT_TASKS + OWNERS, "{profiles} profiles");
+    // The patched runtime, the originals, and the profiles at the size of new ones, however many turns there were.
+    assert!(world.disk.used() >> 20 <= 40 + 5 * profiles as u64, "the disk has filled up");
     assert!(tally.descriptors_gained <= 4 && tally.kilobytes_gained <= 4096, "a server grew: {tally:?}");
 }

@@ -184,7 +184,7 @@ pub(crate) fn close_locked(home: &Home, owner: &Owner) -> Result<()> {
     let paths = Paths::of(home, owner);
     if let Some(record) = Record::read(home, owner).or_else(|| mended(&paths)) {
         end(&record)?;
-        super::profile::forget_tabs(&record.profile);
+        super::profile::clear_leftovers(&record.profile);
         let _ = std::fs::remove_dir_all(scratch(home, owner));
     }
     for path in [paths.record, paths.control, lease::path(home, owner)] {

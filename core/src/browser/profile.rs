@@ -51,13 +51,16 @@ fn wanted(window: Window) -> Value {
         "autofill": {"profile_enabled": false, "credit_card_enabled": false},
         "history": {"saving_disabled": true},
         "download_bubble": {"partial_view_enabled": false},
+        // The print dialog would block the page, and the PDF viewer cannot be read.
+        "printing": {"enabled": false},
+        "plugins": {"always_open_pdf_externally": true},
         "profile": {"exit_type": "Normal"},
     })
 }
 
 /// Merges the suite's preferences into the profile. One that has them already is not written.
 pub fn prepare(profile: &Path, window: Window) -> Result<()> {
-    forget_tabs(profile);
+    clear_leftovers(profile);
     let path = profile.join("Default/Preferences");
     let stored = files::if_present(fs_err::read(&path))?;
     let parsed =
@@ -79,11 +82,11 @@ pub fn prepare(profile: &Path, window: Window) -> Result<()> {
 }
 
 /// Chrome restores the last session so that session cookies last. Its saved tabs, which also hold what was typed
-/// into forms, must not come back with them.
-pub fn forget_tabs(profile: &Path) {
+/// into forms, must not come back with them. And it leaves 4 MB of metrics at each launch, which nothing removes.
+pub fn clear_leftovers(profile: &Path) {
     let is_sessions =
         |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"Sessions"));
-    for folder in files::entries(&profile.join("Default")).filter(is_sessions) {
+    for folder in files::entries(&profile.join("Default")).filter(is_sessions).chain([profile.join("BrowserMetrics")]) {
         let _ = std::fs::remove_dir_all(folder);
     }
 }

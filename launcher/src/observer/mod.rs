@@ -44,6 +44,9 @@ pub struct Observer {
     documents: u64,
     /// Counts all that an action may have caused; while it stands still, nothing has.
     pub activity: u64,
+    /// The tabs and downloads that the action has asked for, less those that have begun. Either may be seen first.
+    pub tabs_due: i32,
+    pub downloads_due: i32,
 }
 
 fn text(value: &Value) -> String {
@@ -62,6 +65,8 @@ impl Observer {
             typed_secrets: Vec::new(),
             documents: 0,
             activity: 0,
+            tabs_due: 0,
+            downloads_due: 0,
         }
     }
 
@@ -110,6 +115,7 @@ impl Observer {
             tab.stage = Stage::Done;
             tab.loading_frames.clear();
         }
+        (self.tabs_due, self.downloads_due) = (0, 0);
         self.network.arm();
         self.downloads.arm();
     }
@@ -127,6 +133,7 @@ impl Observer {
             "Target" => return self.see_target(event, &params, session),
             "Browser" => {
                 self.activity += u64::from(event == "downloadWillBegin");
+                self.downloads_due -= i32::from(event == "downloadWillBegin");
                 self.news.extend(self.downloads.see(event, &params));
                 return None;
             }
@@ -137,11 +144,20 @@ impl Observer {
         let is_driven = self.driven_tab().is_some_and(|tab| tab.target == *target);
         let tab = self.tabs.iter_mut().find(|tab| tab.target == *target)?;
         match (domain, event) {
-            ("Network", _) => self.activity += u64::from(self.network.see(event, &params, tab, is_driven)),
+            ("Network", _) => {
+                self.downloads_due += i32::from(
+                    event == "loadingFailed"
+                        && params["requestId"] != tab.loader
+                        && self.network.became_download(&params),
+                );
+                self.activity += u64::from(self.network.see(event, &params, tab, is_driven));
+            }
+            ("Runtime", "bindingCalled") if params["name"] == page::DOWNLOAD => self.downloads_due += 1,
+            ("Page", "windowOpen") => self.tabs_due += 1,
             ("Runtime", "exceptionThrown") if is_driven && session == tab.session => {
                 self.page_error(&params["exceptionDetails"]);
             }
-            ("Runtime", "bindingCalled") if params["name"] == page::BINDING => self.secret(text(&params["payload"])),
+            ("Runtime", "bindingCalled") if params["name"] == page::SECRET => self.secret(text(&params["payload"])),
             ("Runtime", _) => tab.see_world(event, &params, session),
             ("Page", "javascriptDialogOpening") => {
                 tab.dialog = Some(Dialog { kind: text(&params["type"]), message: text(&params["message"]) });
@@ -184,6 +200,7 @@ impl Observer {
                             ..Tab::default()
                         });
                         self.activity += 1;
+                        self.tabs_due -= 1;
                         Kind::Tab
                     }
                     (Some("iframe"), Some(owner)) => {

@@ -95,6 +95,12 @@ impl Network {
         false
     }
 
+    /// Chrome drops a navigation whose answer is a file a moment before it begins the download.
+    pub fn became_download(&self, failure: &Value) -> bool {
+        let answered = |entry: &Entry| failure["requestId"] == entry.id && entry.outcome == "200";
+        failure["type"] == "Document" && failure["canceled"] == true && self.log.iter().rev().any(answered)
+    }
+
     fn conclude(&mut self, id: &str, outcome: &Value) {
         if !outcome.is_null()
             && let Some(entry) = self.log.iter_mut().rev().find(|entry| entry.id == id)

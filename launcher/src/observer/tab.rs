@@ -28,6 +28,8 @@ pub struct Tab {
     pub title: String,
     pub has_opener: bool,
     pub document: u64,
+    /// The id of the request that brought the document.
+    pub loader: String,
     pub stage: Stage,
     pub failure: Option<String>,
     pub dialog: Option<Dialog>,
@@ -41,6 +43,7 @@ pub struct Tab {
 impl Tab {
     pub(super) fn commit(&mut self, frame: &Value, document: u64) {
         (self.document, self.stage, self.crashed) = (document, Stage::Committed, false);
+        self.loader = text(&frame["loaderId"]);
         self.loading_frames.clear();
         if frame["unreachableUrl"].is_null() {
             self.failure = None;

@@ -3,9 +3,10 @@
  *
  * @param {string} channel See timers.js.
  * @param {(value: string) => void} reportSecret
+ * @param {(nothing: string) => void} reportDownload
  * @param {typeof import("./login.js").default} makeLogin
  */
-export default function makeProbe(channel, reportSecret, makeLogin) {
+export default function makeProbe(channel, reportSecret, reportDownload, makeLogin) {
   /** @type {ReturnType<typeof makeLogin> | undefined} */
   let made;
   const login = () => (made ??= makeLogin());
@@ -19,6 +20,11 @@ export default function makeProbe(channel, reportSecret, makeLogin) {
     },
     true,
   );
+
+  // Chrome says nothing of a link with `download` until its server has answered.
+  Reflect.get(window, "navigation")?.addEventListener("navigate", (/** @type {any} */ event) => {
+    if (typeof event.downloadRequest === "string") reportDownload("");
+  });
 
   const look = () => {
     // agent-browser marks the element that `find` found. A dialog keeps it from unmarking, and would misdirect the next.
@@ -49,6 +55,8 @@ export default function makeProbe(channel, reportSecret, makeLogin) {
     let timer;
     const timeUp = new Promise((resolve) => (timer = window.setTimeout(resolve, most)));
     await Promise.race([drained().then(timersDone).then(drained), timeUp]);
+    // A window that has closed itself is there for a moment longer.
+    if (window.closed) await timeUp;
     clearTimeout(timer);
     return look();
   };

@@ -106,6 +106,10 @@ export default function vet(when, intent) {
 
   const beforeClicking = () => {
     if (!isShown()) return refuse("That element is not visible. Open what holds it, or name another.");
+    const link = this.closest("a");
+    // The one kind of link that Chrome hands to another program without asking.
+    if (link?.protocol === "mailto:")
+      return refuse(`That would open the person's mail program. It links to ${quote(link.href)}.`);
     return getComputedStyle(this).pointerEvents === "none" && !this.parentElement?.closest("a, button, label, [role]")
       ? refuse("That element is disabled: it takes no clicks.")
       : undefined;

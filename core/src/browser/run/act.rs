@@ -33,7 +33,7 @@ impl Run<'_> {
         self.live()?.downloaded.clear();
         self.ask::<()>(Request::Arm(intent(command, by_ref)))?;
         let action = if command.action() == "download" { "click" } else { command.action() };
-        // The daemon clicks a selector by position alone. This question makes it touch the element, which is then vetted.
+        // The daemon clicks a selector by position alone. This makes it touch the element, which is then vetted.
         let touched = if matches!(action, "click" | "dblclick") && !by_ref {
             self.try_drive("isenabled", command.fields.clone())?
         } else {
@@ -46,6 +46,10 @@ impl Run<'_> {
         let sight = self.observe(self.settle(), false)?;
 
         let dialog_opened = sight.dialog.is_some();
+        let has_closed =
+            !before.target.is_empty() && self.live()?.tabs.iter().all(|(target, _)| *target != before.target);
+        // A dialog holds up the action that opened it, and a tab that it closed may go before Chrome has answered.
+        let was_cut_short = dialog_opened || has_closed;
         match (sight.verdict, answer) {
             (Some(Verdict::Refused(why)), _) => bail!(why),
             (Some(Verdict::Became(value)), _) => {
@@ -54,9 +58,9 @@ impl Run<'_> {
             (Some(Verdict::Holds(value)), _) => {
                 bail!("The value did not stick: the field holds {}.", self.value(&value))
             }
-            // A download ends its navigation, and a dialog holds up the action that opened it.
+            // A download ends its navigation.
             (None, Err(why))
-                if !dialog_opened && (self.live()?.downloaded.is_empty() || !why.contains("ERR_ABORTED")) =>
+                if !was_cut_short && (self.live()?.downloaded.is_empty() || !why.contains("ERR_ABORTED")) =>
             {
                 bail!(tell::daemon_error(&why))
             }
