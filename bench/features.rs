@@ -11,13 +11,13 @@ use serde_json::json;
 const RUNS: usize = 15;
 
 fn median(mut work: impl FnMut() -> String, expected: &str) -> f64 {
-    let timed = |_| {
+    let one_run = |_| {
         let began = Instant::now();
         let output = work();
         assert!(output.contains(expected), "{output}");
         began.elapsed()
     };
-    let mut times: Vec<_> = (0..RUNS).map(timed).collect();
+    let mut times: Vec<_> = (0..RUNS).map(one_run).collect();
     times.sort();
     times[RUNS / 2].as_secs_f64() * 1000.0
 }
@@ -40,14 +40,14 @@ fn main() {
     ]);
 
     println!(
-        "| Median of {RUNS}, ms | `help`: the harness alone | Form job in one call | Screenshot | Shell, small | Shell, 29 KB compressed | Retrieve |"
+        "| Median of {RUNS}, ms | `help` | Form job in one call | Screenshot | Shell, small | Shell, 29 KB compressed | Retrieve |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let mut id = String::new();
     for harness in ALL {
         let mut agent = Agent::start(harness, &sandbox);
         agent.prompt("Work");
-        id = agent.shell("run-tests").split("retrieve id=").nth(1).unwrap()[..12].to_owned();
+        agent.shell("run-tests").split("retrieve id=").nth(1).unwrap()[..12].clone_into(&mut id);
         let help = median(|| agent.browse(json!([["help"]])), "snapshot");
         let job = median(|| agent.browse(form.clone()), "Recorded");
         let small = median(|| agent.shell("echo small"), "small");
