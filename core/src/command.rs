@@ -9,8 +9,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use anyhow::{Context, Result, bail};
 
 use crate::budget::Budget;
-use crate::env;
 use crate::process::Process;
+use crate::{env, pager};
 
 /// The most that is read of a program's stdout or stderr.
 const MAX_OUTPUT: u64 = 16 << 20;
@@ -48,8 +48,8 @@ pub fn run(command: &mut Command, budget: &Budget) -> Result<String> {
     let Output { status, stdout, stderr } = output(command, budget)?;
     if !status.success() {
         let said = format!("{}\n{}", stdout.trim(), stderr.trim());
-        let tail = &said[said.ceil_char_boundary(said.len().saturating_sub(2000))..];
-        bail!("{} failed ({status}): {}", name(command), tail.trim());
+
+        bail!("{} failed ({status}): {}", name(command), pager::tail(&said, 2000).trim());
     }
     Ok(stdout)
 }

@@ -127,6 +127,11 @@ fn fold(text: &str) -> String {
     letters.filter(|&c| c != '\u{307}').collect()
 }
 
+/// The last `bytes` of a text at most, for a program says why it failed at the end.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
 #[cfg(test)]
 mod tests {
     use std::fmt::Write;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
@@ -12,6 +13,9 @@ use super::lifecycle::{Paths, Record};
 use super::wire::{Numbered, Request};
 use crate::budget::Budget;
 use crate::channel::{self, Channel};
+
+/// How long a browser may take over a question that needs no work, before it is taken for frozen.
+pub const PROMPTLY: Duration = Duration::from_secs(8);
 
 fn connect(socket: &Path) -> Result<Channel, channel::Error> {
     Channel::connect(socket).map_err(|_| channel::Error::Closed)

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::wire::Plan;
-use crate::files;
+use crate::{files, pager};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Window {
@@ -119,9 +119,6 @@ pub fn explain_exit(chrome: &Path, stderr: &str) -> String {
     } else {
         "Run `aus doctor`.".to_owned()
     };
-    let said = stderr.trim();
-    format!(
-        "Chrome ended as it started. {cure}\nChrome said: {}",
-        &said[said.ceil_char_boundary(said.len().saturating_sub(600))..]
-    )
+
+    format!("Chrome ended as it started. {cure}\nChrome said: {}", pager::tail(stderr.trim(), 600))
 }

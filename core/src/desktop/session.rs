@@ -89,7 +89,7 @@ impl Session {
         }
         let answer = self.ask(&request.tool, &request.arguments, call)?;
         if answer.is_error {
-            let said = &answer.text[answer.text.ceil_char_boundary(answer.text.len().saturating_sub(2000))..];
+            let said = pager::tail(&answer.text, 2000);
             bail!("{}\n{}", said.trim(), health::cure(&answer.text).unwrap_or(NO_DETOUR));
         }
         self.present(answer, name, &request, call, progress)

@@ -4,14 +4,12 @@ pub mod detect;
 pub mod lease;
 mod present;
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, bail, ensure};
 pub use present::{open_for_agent, open_for_person};
 
 use self::lease::{Lease, State};
 use crate::browser::lifecycle::{self, Record};
-use crate::browser::link::Launcher;
+use crate::browser::link::{Launcher, PROMPTLY};
 use crate::browser::reply::{cut, quote};
 use crate::browser::wire::{Health, Page, Request};
 use crate::budget::Budget;
@@ -19,7 +17,6 @@ use crate::home::Home;
 use crate::owner::Owner;
 use crate::{browser, files, ids, policy};
 
-const PROMPTLY: Duration = Duration::from_secs(8);
 const GOAL_CHARACTERS: usize = 300;
 
 const HEADLESS: &str = "A handoff to the person is impossible, because the browser is headless and has no window \

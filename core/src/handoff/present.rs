@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::connect;
 use super::lease::{self, Lease};
-use super::{PROMPTLY, connect};
-use crate::browser::link::Launcher;
+use crate::browser::link::{Launcher, PROMPTLY};
 use crate::browser::wire::{Page, Request};
 use crate::budget::Budget;
 use crate::home::Home;

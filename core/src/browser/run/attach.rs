@@ -9,15 +9,12 @@ use super::tell::LEAVING;
 use super::{Live, Run};
 use crate::browser::grammar::{self, Command};
 use crate::browser::lifecycle::{self, Paths};
-use crate::browser::link::{Daemon, Launcher};
+use crate::browser::link::{Daemon, Launcher, PROMPTLY};
 use crate::browser::mask::Secrets;
 use crate::browser::reply::cut;
 use crate::browser::wire::{Ending, Page, Request};
 use crate::budget::{Budget, Stopped};
 use crate::{channel, events, files, platform};
-
-/// How long a browser may take over a question that needs no work, before it is taken for frozen.
-const PROMPTLY: Duration = Duration::from_secs(8);
 
 impl Run<'_> {
     /// On return the browser is running and the model has been told what changed since the last step.
@@ -90,7 +87,7 @@ impl Run<'_> {
             ));
         }
         if let Some(caveat) =
-            platform::display::check().ok().filter(|_| plan.visible).as_ref().and_then(|it| it.caveat())
+            plan.visible.then(platform::display::check).and_then(Result::ok).as_ref().and_then(|it| it.caveat())
         {
             self.draft.line(caveat);
         }

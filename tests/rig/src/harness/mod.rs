@@ -203,7 +203,7 @@ impl Drop for Agent {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let output = self.output();
-            let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(3000))..];
+            let tail = aus_core::pager::tail(&output, 3000);
             eprintln!("--- {} showed:\n{}\n--- and last printed:\n{tail}", self.host.harness.name(), self.shown());
         }
     }
