@@ -24,11 +24,25 @@ fn median(mut work: impl FnMut() -> String, expected: &str) -> f64 {
 
 fn main() {
     let (display, site) = (Display::start(), Site::start());
-    site.page("/form", "<form action=/done><input id=a><input id=b><input id=c><button>Send</button></form>");
-    site.page("/done", "Recorded")
-        .page("/table", &format!("<table>{}", "<tr><td>Order<td><button>Ship</button>".repeat(500)));
-    let sandbox = Sandbox::new().with_browser().with_programs(&["sh", "bash"]).on(&display);
-    let log = format!("{}test cart::totals ... FAILED\n", "test orders::one_of_many_cases ... ok\n".repeat(750));
+    site.page(
+        "/form",
+        "<form action=/done><input id=a><input id=b><input id=c><button>Send</button></form>",
+    );
+    site.page("/done", "Recorded").page(
+        "/table",
+        &format!(
+            "<table>{}",
+            "<tr><td>Order<td><button>Ship</button>".repeat(500)
+        ),
+    );
+    let sandbox = Sandbox::new()
+        .with_browser()
+        .with_programs(&["sh", "bash"])
+        .on(&display);
+    let log = format!(
+        "{}test cart::totals ... FAILED\n",
+        "test orders::one_of_many_cases ... ok\n".repeat(750)
+    );
     sandbox.script("run-tests", &format!("#!/bin/sh\nprintf %s '{log}'\n"));
     let form = json!([
         ["open", site.url("/form")],
@@ -47,16 +61,33 @@ fn main() {
     for harness in ALL {
         let mut agent = Agent::start(harness, &sandbox);
         agent.prompt("Work");
-        agent.shell("run-tests").split("retrieve id=").nth(1).unwrap()[..12].clone_into(&mut id);
+        agent
+            .shell("run-tests")
+            .split("retrieve id=")
+            .nth(1)
+            .unwrap()[..12]
+            .clone_into(&mut id);
         let help = median(|| agent.browse(json!([["help"]])), "snapshot");
         let job = median(|| agent.browse(form.clone()), "Recorded");
         let small = median(|| agent.shell("echo small"), "small");
         let large = median(|| agent.shell("run-tests"), "retrieve id=");
-        let retrieve =
-            median(|| agent.call("agent_upgrade_retrieve", json!({"id": id, "grep": "FAILED"})).text, "totals");
+        let retrieve = median(
+            || {
+                agent
+                    .call(
+                        "agent_upgrade_retrieve",
+                        json!({"id": id, "grep": "FAILED"}),
+                    )
+                    .text
+            },
+            "totals",
+        );
         // Last, because the harness sends every image again with each later request.
         let shot = median(|| agent.browse(json!([["screenshot"]])), "Saved");
-        println!("| {} | {help:.0} | {job:.0} | {shot:.0} | {small:.0} | {large:.0} | {retrieve:.0} |", harness.name());
+        println!(
+            "| {} | {help:.0} | {job:.0} | {shot:.0} | {small:.0} | {large:.0} | {retrieve:.0} |",
+            harness.name()
+        );
         agent.finish();
         agent.quit();
     }
@@ -64,9 +95,21 @@ fn main() {
     println!("\n| Median of {RUNS} | ms |\n|---|--:|");
     let mut mcp = Mcp::start(&sandbox);
     for path in ["/form", "/table"] {
-        mcp.call("agent_browser", json!({"commands": [["open", site.url(path)]]})).ok();
-        let look = median(|| mcp.call("agent_browser", json!({"commands": [["get", "url"]]})).ok(), path);
-        println!("| A whole call that only looks at `{path}`, the login detector included | {look:.1} |");
+        mcp.call(
+            "agent_browser",
+            json!({"commands": [["open", site.url(path)]]}),
+        )
+        .ok();
+        let look = median(
+            || {
+                mcp.call("agent_browser", json!({"commands": [["get", "url"]]}))
+                    .ok()
+            },
+            path,
+        );
+        println!(
+            "| A whole call that only looks at `{path}`, the login detector included | {look:.1} |"
+        );
     }
     drop(mcp);
     for harness in ALL {
@@ -80,6 +123,10 @@ fn main() {
         (&["stats"], ""),
         (&["retrieve", &id], "FAILED"),
     ] {
-        println!("| `aus {}` | {:.1} |", arguments[0], median(|| sandbox.run(arguments).stdout, expected));
+        println!(
+            "| `aus {}` | {:.1} |",
+            arguments[0],
+            median(|| sandbox.run(arguments).stdout, expected)
+        );
     }
 }

@@ -25,34 +25,79 @@ fn main() {
         let pair = |run| {
             let input = sandbox.root().join("event");
             fs::write(&input, event(run).to_string()).unwrap();
-            (time(&sandbox, &binary(shim), &input, expected), time(&sandbox, &bare, &input, ""))
+            (
+                time(&sandbox, &binary(shim), &input, expected),
+                time(&sandbox, &bare, &input, ""),
+            )
         };
         let (ours, floor): (Vec<_>, Vec<_>) = (0..RUNS).map(pair).unzip();
         let (ours, floor) = (median(ours), median(floor));
-        println!("| `{shim}`, {label} | {ours:.2} ms | {floor:.2} ms | {:.2} |", ours / floor);
+        println!(
+            "| `{shim}`, {label} | {ours:.2} ms | {floor:.2} ms | {:.2} |",
+            ours / floor
+        );
     };
     let claude = |text: &str| json!({"tool_name": "Bash", "tool_input": {"command": "make test"}, "tool_response": {"stdout": text}});
     let adapter = |harness: &str, text: &str| {
-        let result =
-            json!({"tool": "bash", "input": {"command": "make test"}, "content": [{"type": "text", "text": text}]});
+        let result = json!({"tool": "bash", "input": {"command": "make test"}, "content": [{"type": "text", "text": text}]});
         json!({"harness": harness, "caller": {"session": "s"}, "result": result})
     };
-    row("startup", "aus-claude-session-start", "", &|_| json!({"session_id": "s", "source": "startup"}));
-    row("idle", "aus-claude-user-prompt-submit", "", &|_| json!({"prompt": "hello"}));
-    row("small result", "aus-claude-post-tool-use", "", &|_| claude("ok"));
-    row("idle", "aus-claude-stop", "", &|_| json!({"background_tasks": []}));
-    row("idle", "aus-pi-before-agent-start", "threshold", &|_| adapter("pi", ""));
+    row(
+        "startup",
+        "aus-claude-session-start",
+        "",
+        &|_| json!({"session_id": "s", "source": "startup"}),
+    );
+    row(
+        "idle",
+        "aus-claude-user-prompt-submit",
+        "",
+        &|_| json!({"prompt": "hello"}),
+    );
+    row("small result", "aus-claude-post-tool-use", "", &|_| {
+        claude("ok")
+    });
+    row(
+        "idle",
+        "aus-claude-stop",
+        "",
+        &|_| json!({"background_tasks": []}),
+    );
+    row("idle", "aus-pi-before-agent-start", "threshold", &|_| {
+        adapter("pi", "")
+    });
     row("idle", "aus-turn-end", "person", &|_| adapter("pi", ""));
-    row("30 KB log", "aus-claude-post-tool-use", "retrieve id=", &|run| claude(&log("claude", run)));
-    row("30 KB log", "aus-pi-tool-result", "retrieve id=", &|run| adapter("pi", &log("pi", run)));
-    row("30 KB log", "aus-dsh-execute", "retrieve id=", &|run| adapter("dsh", &log("dsh", run)));
+    row(
+        "30 KB log",
+        "aus-claude-post-tool-use",
+        "retrieve id=",
+        &|run| claude(&log("claude", run)),
+    );
+    row("30 KB log", "aus-pi-tool-result", "retrieve id=", &|run| {
+        adapter("pi", &log("pi", run))
+    });
+    row("30 KB log", "aus-dsh-execute", "retrieve id=", &|run| {
+        adapter("dsh", &log("dsh", run))
+    });
 
     let mut node = sandbox.command(tools::node());
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/bench/shims/adapters.mjs")).arg(sandbox.suite_home().join("hooks"));
-    println!("\n{}", command::run(node.arg(log("adapters", 0)), &Budget::of(PATIENCE)).unwrap());
+    node.arg(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/bench/shims/adapters.mjs"
+    ))
+    .arg(sandbox.suite_home().join("hooks"));
+    println!(
+        "\n{}",
+        command::run(node.arg(log("adapters", 0)), &Budget::of(PATIENCE)).unwrap()
+    );
 
     let mut server = Mcp::start(&sandbox);
-    server.call("agent_browser", json!({"commands": [["open", "about:blank"], ["snapshot"]]})).ok();
+    server
+        .call(
+            "agent_browser",
+            json!({"commands": [["open", "about:blank"], ["snapshot"]]}),
+        )
+        .ok();
     let launcher = sandbox.processes_with("aus-launcher")[0];
     println!("| With a page open | Resident memory |\n|---|---|");
     println!(
@@ -67,7 +112,9 @@ fn bare_program(sandbox: &Sandbox) -> PathBuf {
     let (source, program) = (sandbox.root().join("bare.rs"), sandbox.root().join("bare"));
     fs::write(&source, "fn main() {}").unwrap();
     let mut rustc = Command::new("rustc");
-    rustc.args(["-O", "-Clto=fat", "-Cstrip=symbols", "-o"]).args([&program, &source]);
+    rustc
+        .args(["-O", "-Clto=fat", "-Cstrip=symbols", "-o"])
+        .args([&program, &source]);
     command::run(&mut rustc, &Budget::of(PATIENCE)).unwrap();
     program
 }
@@ -88,7 +135,10 @@ fn time(sandbox: &Sandbox, program: &Path, input: &Path, expected: &str) -> Dura
     let start = Instant::now();
     let output = command.output().unwrap();
     let elapsed = start.elapsed();
-    assert!(output.stderr.is_empty() && String::from_utf8_lossy(&output.stdout).contains(expected), "{output:?}");
+    assert!(
+        output.stderr.is_empty() && String::from_utf8_lossy(&output.stdout).contains(expected),
+        "{output:?}"
+    );
     elapsed
 }
 
@@ -99,5 +149,14 @@ fn median(mut times: Vec<Duration>) -> f64 {
 
 fn resident(pid: u32) -> f64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
+    status
+        .split_once("VmRSS:")
+        .unwrap()
+        .1
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .parse::<f64>()
+        .unwrap()
+        / 1024.0
 }

@@ -37,11 +37,19 @@ impl Command {
         let home = Home::from_env()?;
         match self {
             Self::Browse { url, grep, page } => {
-                let mut snapshot = vec!["snapshot".to_owned(), "--page".to_owned(), page.to_string()];
-                snapshot.extend(grep.into_iter().flat_map(|text| ["--grep".to_owned(), text]));
+                let mut snapshot =
+                    vec!["snapshot".to_owned(), "--page".to_owned(), page.to_string()];
+                snapshot.extend(
+                    grep.into_iter()
+                        .flat_map(|text| ["--grep".to_owned(), text]),
+                );
                 let named = env::text("AUS_TASK_ID");
-                let mut solo =
-                    Solo::begin(&home, Setup::load(&home), policy::overrides::load(&home), named.as_deref())?;
+                let mut solo = Solo::begin(
+                    &home,
+                    Setup::load(&home),
+                    policy::overrides::load(&home),
+                    named.as_deref(),
+                )?;
                 println!("{}", solo.browse(&json!([["open", url], snapshot]))?);
                 solo.end()?;
             }

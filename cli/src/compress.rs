@@ -45,13 +45,25 @@ impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
             Self::Compress { command } => filter(command.as_deref())?,
-            Self::Retrieve { id, grep, offset, limit } => {
-                let request = retrieve::Request { id, grep, offset, limit };
+            Self::Retrieve {
+                id,
+                grep,
+                offset,
+                limit,
+            } => {
+                let request = retrieve::Request {
+                    id,
+                    grep,
+                    offset,
+                    limit,
+                };
                 let text = retrieve::part(&Home::from_env()?, &request, usize::MAX)?;
                 anyhow::ensure!(!text.is_empty(), "No line matches.");
                 print(&*text)?;
             }
-            Self::Stats { json } => print(report(&stats::load(&Home::from_env()?), json)?.as_bytes())?,
+            Self::Stats { json } => {
+                print(report(&stats::load(&Home::from_env()?), json)?.as_bytes())?
+            }
             Self::Sidecar { program } => sidecar::supervise(&Home::from_env()?, &program)?,
         }
         Ok(ExitCode::SUCCESS)
@@ -60,9 +72,14 @@ impl Command {
 
 fn filter(command: Option<&str>) -> io::Result<()> {
     let mut input = Vec::new();
-    io::stdin().take(compress::MAX_BYTES as u64 + 1).read_to_end(&mut input)?;
+    io::stdin()
+        .take(compress::MAX_BYTES as u64 + 1)
+        .read_to_end(&mut input)?;
     let home = Home::from_env().inspect_err(|error| eprintln!("aus: left as it was. {error}"));
-    match home.ok().and_then(|home| compress::filter(&home, command, &input)) {
+    match home
+        .ok()
+        .and_then(|home| compress::filter(&home, command, &input))
+    {
         Some(shorter) => print(&*shorter),
         None if input.len() > compress::MAX_BYTES => print(input.chain(io::stdin())),
         None => print(&*input),
@@ -91,11 +108,26 @@ fn report(stats: &stats::Stats, json: bool) -> Result<String> {
         format!("{name:<10} {results:>8} {before:>12} {after:>12} {retrieved:>12} {saved:>12}\n")
     };
     let row = |name: &str, it: &Counts| {
-        line([&name, &it.compressed, &it.bytes_before, &it.bytes_after, &it.bytes_retrieved, &it.saved()])
+        line([
+            &name,
+            &it.compressed,
+            &it.bytes_before,
+            &it.bytes_after,
+            &it.bytes_retrieved,
+            &it.saved(),
+        ])
     };
-    let head = line([&"Day (UTC)", &"Results", &"Before", &"After", &"Retrieved", &"Saved"]);
+    let head = line([
+        &"Day (UTC)",
+        &"Results",
+        &"Before",
+        &"After",
+        &"Retrieved",
+        &"Saved",
+    ]);
     let recent = stats.days.iter().skip(stats.days.len().saturating_sub(14));
     let days: String = recent.map(|(day, counts)| row(day, counts)).collect();
-    let note = "\nIn bytes. \"Before\" is what the harness would have shown, which may be a preview.\n";
+    let note =
+        "\nIn bytes. \"Before\" is what the harness would have shown, which may be a preview.\n";
     Ok([&head, &days, &row("Total", &stats.total), note].concat())
 }

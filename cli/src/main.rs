@@ -1,5 +1,9 @@
 //! `aus`: the tool server and the distribution plane.
-#![allow(clippy::print_stdout, clippy::print_stderr, reason = "this is the program that talks to people")]
+#![allow(
+    clippy::print_stdout,
+    clippy::print_stderr,
+    reason = "this is the program that talks to people"
+)]
 
 mod browse;
 mod compress;

@@ -23,7 +23,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let report = report(&Home::from_env()?);
-        let text = if self.json { serde_json::to_string_pretty(&report)? + "\n" } else { report.to_string() };
+        let text = if self.json {
+            serde_json::to_string_pretty(&report)? + "\n"
+        } else {
+            report.to_string()
+        };
         std::io::stdout().write_all(text.as_bytes())?;
         Ok(ExitCode::SUCCESS)
     }
@@ -56,38 +60,92 @@ pub fn report(home: &Home) -> Report {
         task: task.name().to_owned(),
         browser: browser::status(home, &owner),
     };
-    let mut owners: Vec<_> = owner::records(home).filter(|it| it.owner.process.is_alive()).map(describe).collect();
+    let mut owners: Vec<_> = owner::records(home)
+        .filter(|it| it.owner.process.is_alive())
+        .map(describe)
+        .collect();
     owners.sort_by_key(|owner| (owner.harness, owner.pid));
-    let (actions, policy_mistakes) = (audit::recent(home, RECENT_ACTIONS), overrides::load(home).mistakes);
-    Report { time: ids::now(), owners, actions, policy_mistakes }
+    let (actions, policy_mistakes) = (
+        audit::recent(home, RECENT_ACTIONS),
+        overrides::load(home).mistakes,
+    );
+    Report {
+        time: ids::now(),
+        owners,
+        actions,
+        policy_mistakes,
+    }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", if self.owners.is_empty() { "No harness is using the suite." } else { "Owners" })?;
-        for LiveOwner { name, pid, task, browser, .. } in &self.owners {
+        writeln!(
+            f,
+            "{}",
+            if self.owners.is_empty() {
+                "No harness is using the suite."
+            } else {
+                "Owners"
+            }
+        )?;
+        for LiveOwner {
+            name,
+            pid,
+            task,
+            browser,
+            ..
+        } in &self.owners
+        {
             let browser = match browser {
                 None => "no browser".to_owned(),
-                Some(browser::Status { chrome_pid, login_expires: None }) => format!("Chrome PID {chrome_pid}"),
-                Some(browser::Status { chrome_pid, login_expires: Some(expires) }) => {
-                    format!("Chrome PID {chrome_pid}, waiting {} more for you", span(expires.saturating_sub(self.time)))
+                Some(browser::Status {
+                    chrome_pid,
+                    login_expires: None,
+                }) => format!("Chrome PID {chrome_pid}"),
+                Some(browser::Status {
+                    chrome_pid,
+                    login_expires: Some(expires),
+                }) => {
+                    format!(
+                        "Chrome PID {chrome_pid}, waiting {} more for you",
+                        span(expires.saturating_sub(self.time))
+                    )
                 }
             };
             writeln!(f, "  {name:<19}  PID {pid:<7}  task {task:<19}  {browser}")?;
         }
-        writeln!(f, "\n{}", if self.actions.is_empty() { "No action has been logged." } else { "Recent actions" })?;
+        writeln!(
+            f,
+            "\n{}",
+            if self.actions.is_empty() {
+                "No action has been logged."
+            } else {
+                "Recent actions"
+            }
+        )?;
         for action in &self.actions {
-            let audit::Line { owner, verb, milliseconds, .. } = action;
+            let audit::Line {
+                owner,
+                verb,
+                milliseconds,
+                ..
+            } = action;
             let (class, outcome) = (word(action.class), word(action.outcome));
-            let (age, origin) =
-                (span(self.time.saturating_sub(action.time)), action.origin.as_deref().unwrap_or_default());
+            let (age, origin) = (
+                span(self.time.saturating_sub(action.time)),
+                action.origin.as_deref().unwrap_or_default(),
+            );
             let row = format!(
                 "{age:>6} ago  {owner:<19}  {verb:<16} {class:<10} {outcome:<6} {milliseconds:>6} ms  {origin}"
             );
             writeln!(f, "  {}", row.trim_end())?;
         }
         if !self.policy_mistakes.is_empty() {
-            writeln!(f, "\nMistakes in your policy\n  {}", self.policy_mistakes.join("\n  "))?;
+            writeln!(
+                f,
+                "\nMistakes in your policy\n  {}",
+                self.policy_mistakes.join("\n  ")
+            )?;
         }
         Ok(())
     }

@@ -104,7 +104,13 @@ pub fn record(home: &Home, owner: &Owner, action: &Action) {
 }
 
 fn append(home: &Home, line: &Line) -> Result<()> {
-    let open = || OpenOptions::new().create(true).append(true).mode(0o600).open(path(home));
+    let open = || {
+        OpenOptions::new()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .open(path(home))
+    };
     let mut log = open().or_else(|_| files::private_dir(home.path()).and_then(|()| Ok(open()?)))?;
     // One write to a file opened for appending, so that the lines of several processes never mix.
     log.write_all(format!("{}\n", serde_json::to_string(line)?).as_bytes())?;
@@ -120,15 +126,23 @@ fn append(home: &Home, line: &Line) -> Result<()> {
 
 /// The last `count` actions, oldest first.
 pub fn recent(home: &Home, count: usize) -> Vec<Line> {
-    let mut lines: Vec<_> = [previous(home), path(home)].iter().flat_map(|log| tail(log).unwrap_or_default()).collect();
+    let mut lines: Vec<_> = [previous(home), path(home)]
+        .iter()
+        .flat_map(|log| tail(log).unwrap_or_default())
+        .collect();
     lines.split_off(lines.len().saturating_sub(count))
 }
 
 fn tail(log: &Path) -> Result<Vec<Line>> {
     let (mut file, mut bytes) = (File::open(log)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    file.seek(SeekFrom::Start(
+        file.metadata()?.len().saturating_sub(TAIL_BYTES),
+    ))?;
     file.read_to_end(&mut bytes)?;
-    Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    Ok(bytes
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(line).ok())
+        .collect())
 }
 
 #[cfg(test)]
@@ -142,7 +156,11 @@ mod tests {
     fn concurrent_writers_lose_nothing_across_a_rotation() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(&folder.path().join("home"));
-        let owner = Owner { harness: Harness::Pi, process: Process::current().unwrap(), session: None };
+        let owner = Owner {
+            harness: Harness::Pi,
+            process: Process::current().unwrap(),
+            session: None,
+        };
         let verb = "v".repeat(4000);
         let action = Action {
             verb: &verb,
@@ -159,10 +177,24 @@ mod tests {
             }
         });
         let logs = [previous(&home), path(&home)];
-        let text: String = logs.iter().map(|log| fs_err::read_to_string(log).unwrap()).collect();
-        assert_eq!(text.lines().filter(|line| serde_json::from_str::<Line>(line).is_ok()).count(), 1200);
-        assert!(logs.iter().all(|log| log.metadata().unwrap().mode() & 0o777 == 0o600));
+        let text: String = logs
+            .iter()
+            .map(|log| fs_err::read_to_string(log).unwrap())
+            .collect();
+        assert_eq!(
+            text.lines()
+                .filter(|line| serde_json::from_str::<Line>(line).is_ok())
+                .count(),
+            1200
+        );
+        assert!(
+            logs.iter()
+                .all(|log| log.metadata().unwrap().mode() & 0o777 == 0o600)
+        );
         let last = recent(&home, 3);
-        assert_eq!((last.len(), last[2].decision, last[2].milliseconds), (3, Decision::Approved, 7));
+        assert_eq!(
+            (last.len(), last[2].decision, last[2].milliseconds),
+            (3, Decision::Approved, 7)
+        );
     }
 }

@@ -28,15 +28,26 @@ impl Cancel {
     }
 
     pub fn cancel(&self) {
-        self.0.1.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.0
+            .1
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.1.lock().unwrap_or_else(PoisonError::into_inner).is_none()
+        self.0
+            .1
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .is_none()
     }
 
     pub fn budget(&self, time: Duration) -> Budget {
-        Budget { cancel: Some(self.clone()), ..Budget::of(time) }
+        Budget {
+            cancel: Some(self.clone()),
+            ..Budget::of(time)
+        }
     }
 }
 
@@ -48,7 +59,10 @@ pub struct Budget {
 
 impl Budget {
     pub fn of(time: Duration) -> Self {
-        Self { deadline: Instant::now() + time, cancel: None }
+        Self {
+            deadline: Instant::now() + time,
+            cancel: None,
+        }
     }
 
     pub fn seconds(seconds: u64) -> Self {
@@ -58,7 +72,10 @@ impl Budget {
     /// This budget, cut to at most `time` from now.
     #[must_use]
     pub fn at_most(&self, time: Duration) -> Self {
-        Self { deadline: self.deadline.min(Instant::now() + time), cancel: self.cancel.clone() }
+        Self {
+            deadline: self.deadline.min(Instant::now() + time),
+            cancel: self.cancel.clone(),
+        }
     }
 
     pub fn left(&self) -> Duration {
@@ -88,14 +105,26 @@ impl Budget {
 
     /// Waits until one of the descriptors is ready, and returns the index of the first that is.
     pub fn wait(&self, watched: &[(BorrowedFd, PollFlags)]) -> Result<usize, Stopped> {
-        let cancel = self.cancel.iter().map(|cancel| (cancel.0.0.as_fd(), PollFlags::POLLIN));
-        let mut fds: Vec<_> = watched.iter().copied().chain(cancel).map(|(fd, flags)| PollFd::new(fd, flags)).collect();
+        let cancel = self
+            .cancel
+            .iter()
+            .map(|cancel| (cancel.0.0.as_fd(), PollFlags::POLLIN));
+        let mut fds: Vec<_> = watched
+            .iter()
+            .copied()
+            .chain(cancel)
+            .map(|(fd, flags)| PollFd::new(fd, flags))
+            .collect();
         loop {
-            let timeout = PollTimeout::try_from(self.left() + Duration::from_micros(999)).unwrap_or(PollTimeout::MAX);
+            let timeout = PollTimeout::try_from(self.left() + Duration::from_micros(999))
+                .unwrap_or(PollTimeout::MAX);
             if poll(&mut fds, timeout) == Err(Errno::EINTR) {
                 continue;
             }
-            match fds[..watched.len()].iter().position(|fd| fd.any().unwrap_or(true)) {
+            match fds[..watched.len()]
+                .iter()
+                .position(|fd| fd.any().unwrap_or(true))
+            {
                 Some(ready) => return Ok(ready),
                 None => self.check()?,
             }

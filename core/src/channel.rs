@@ -40,7 +40,11 @@ pub struct Channel {
 impl Channel {
     pub fn new(input: OwnedFd, output: OwnedFd) -> io::Result<Self> {
         fcntl(&output, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        Ok(Self { input: input.into(), output: output.into(), buffer: Vec::new() })
+        Ok(Self {
+            input: input.into(),
+            output: output.into(),
+            buffer: Vec::new(),
+        })
     }
 
     pub fn connect(socket: &Path) -> io::Result<Self> {
@@ -58,7 +62,9 @@ impl Channel {
         while !rest.is_empty() {
             match self.output.write(rest) {
                 Ok(written) => rest = &rest[written..],
-                Err(error) if is_transient(&error) => drop(budget.wait(&[(self.output.as_fd(), PollFlags::POLLOUT)])?),
+                Err(error) if is_transient(&error) => {
+                    drop(budget.wait(&[(self.output.as_fd(), PollFlags::POLLOUT)])?)
+                }
                 Err(_) => return Err(Error::Closed),
             }
         }
@@ -71,7 +77,10 @@ impl Channel {
         loop {
             if let Some(at) = memchr::memchr(b'\n', &self.buffer[searched..]) {
                 let rest = self.buffer.split_off(searched + at + 1);
-                return Ok(serde_json::from_slice(&std::mem::replace(&mut self.buffer, rest))?);
+                return Ok(serde_json::from_slice(&std::mem::replace(
+                    &mut self.buffer,
+                    rest,
+                ))?);
             }
             searched = self.buffer.len();
             if searched > MAX_LINE {

@@ -25,7 +25,10 @@ pub struct Output {
 /// A command with no input that inherits only the session's variables and those named in `also`.
 pub fn clean(program: impl AsRef<OsStr>, also: &[&str]) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().envs(env::inherited(also)).stdin(Stdio::null());
+    command
+        .env_clear()
+        .envs(env::inherited(also))
+        .stdin(Stdio::null());
     command
 }
 
@@ -33,23 +36,38 @@ pub fn clean(program: impl AsRef<OsStr>, also: &[&str]) -> Command {
 pub fn output(command: &mut Command, budget: &Budget) -> Result<Output> {
     // Files rather than pipes: nothing blocks when they fill, or when a grandchild keeps one open.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let spawned = command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn();
+    let spawned = command
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?)
+        .spawn();
     let mut child = spawned.with_context(|| format!("cannot run {}", name(command)))?;
     if let Some(Err(stopped)) = Process::of(child.id()).map(|process| process.wait_exit(budget)) {
         child.kill()?;
         child.wait()?;
         return Err(stopped).with_context(|| format!("{} did not finish", name(command)));
     }
-    Ok(Output { status: child.wait()?, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
+    Ok(Output {
+        status: child.wait()?,
+        stdout: read_back(stdout)?,
+        stderr: read_back(stderr)?,
+    })
 }
 
 /// Runs a command that must succeed, and returns its stdout.
 pub fn run(command: &mut Command, budget: &Budget) -> Result<String> {
-    let Output { status, stdout, stderr } = output(command, budget)?;
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = output(command, budget)?;
     if !status.success() {
         let said = format!("{}\n{}", stdout.trim(), stderr.trim());
 
-        bail!("{} failed ({status}): {}", name(command), pager::tail(&said, 2000).trim());
+        bail!(
+            "{} failed ({status}): {}",
+            name(command),
+            pager::tail(&said, 2000).trim()
+        );
     }
     Ok(stdout)
 }
@@ -60,7 +78,9 @@ pub fn run(command: &mut Command, budget: &Budget) -> Result<String> {
 pub fn detach(command: &mut Command) -> Result<Child> {
     // SAFETY: `setsid` is async-signal-safe and touches no memory.
     unsafe { command.pre_exec(|| nix::unistd::setsid().map(drop).map_err(io::Error::from)) };
-    command.spawn().with_context(|| format!("cannot run {}", name(command)))
+    command
+        .spawn()
+        .with_context(|| format!("cannot run {}", name(command)))
 }
 
 fn name(command: &Command) -> String {

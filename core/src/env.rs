@@ -45,7 +45,9 @@ pub const NETWORK: &[&str] = &[
 /// A variable as a path; empty counts as unset.
 #[expect(clippy::disallowed_methods)]
 pub fn path(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 /// A variable as trimmed text; blank counts as unset.
@@ -55,7 +57,9 @@ pub fn text(name: &str) -> Option<String> {
 
 /// An on/off variable, in any of the usual spellings.
 pub fn flag(name: &str) -> Result<Option<bool>> {
-    let Some(value) = text(name) else { return Ok(None) };
+    let Some(value) = text(name) else {
+        return Ok(None);
+    };
     match value.to_ascii_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Ok(Some(true)),
         "0" | "false" | "no" | "off" => Ok(Some(false)),
@@ -91,9 +95,15 @@ pub fn which(name: &str) -> Option<PathBuf> {
 pub fn sibling(name: &str) -> Result<PathBuf> {
     // Once an upgrade has replaced the running binary its path no longer resolves, but its folder is still right.
     let running = std::env::current_exe()?;
-    let path = running.canonicalize().unwrap_or(running).with_file_name(name);
+    let path = running
+        .canonicalize()
+        .unwrap_or(running)
+        .with_file_name(name);
     if !is_executable(&path) {
-        bail!("{} is missing. Run `aus install`, or build every binary with `cargo build`.", path.display());
+        bail!(
+            "{} is missing. Run `aus install`, or build every binary with `cargo build`.",
+            path.display()
+        );
     }
     Ok(path)
 }
@@ -101,7 +111,11 @@ pub fn sibling(name: &str) -> Result<PathBuf> {
 /// The variables that a child may inherit: the session's, plus those named in `also`.
 pub fn inherited(also: &[&str]) -> Vec<(OsString, OsString)> {
     let kept = |name: &str| {
-        INHERITED.contains(&name) || also.contains(&name) || INHERITED_PREFIXES.iter().any(|p| name.starts_with(p))
+        INHERITED.contains(&name)
+            || also.contains(&name)
+            || INHERITED_PREFIXES.iter().any(|p| name.starts_with(p))
     };
-    std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(kept)).collect()
+    std::env::vars_os()
+        .filter(|(name, _)| name.to_str().is_some_and(kept))
+        .collect()
 }

@@ -46,18 +46,25 @@ pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
     if let Err(error) = lifecycle::prewarm(home, owner) {
         tracing::debug!("the browser was not started early: {error:#}");
     }
-    Ok(Said { model, person: None })
+    Ok(Said {
+        model,
+        person: None,
+    })
 }
 
 /// The response has ended, and nothing of the owner's is still working.
 pub fn turn_end(home: &Home, owner: &Owner) -> Result<Said> {
     desktop::turn_end(home, owner);
-    Ok(Said { model: None, person: browser_turn_end(home, owner)? })
+    Ok(Said {
+        model: None,
+        person: browser_turn_end(home, owner)?,
+    })
 }
 
 /// Closes the browser, unless it waits for the person: then it returns what they are to be told.
 pub(crate) fn browser_turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
-    let waiting = handoff::turn_end(home, owner).inspect_err(|error| tracing::warn!("no handoff: {error:#}"));
+    let waiting =
+        handoff::turn_end(home, owner).inspect_err(|error| tracing::warn!("no handoff: {error:#}"));
     let waiting = waiting.unwrap_or_default();
     if waiting.is_none() {
         browser::close(home, owner)?;
@@ -70,7 +77,10 @@ pub fn shutdown(home: &Home, owner: &Owner) -> Result<()> {
     let closed = browser::close(home, owner);
     desktop::turn_end(home, owner);
     closed?;
-    if owner.session.is_some() || !owner.process.is_alive() || owner.process.pid == std::process::id() {
+    if owner.session.is_some()
+        || !owner.process.is_alive()
+        || owner.process.pid == std::process::id()
+    {
         forget(home, &owner.folder(home));
     }
     Ok(())
@@ -86,7 +96,11 @@ fn sweep(home: &Home) {
     }
     // A folder with no readable record names no process. A live owner writes its record again at its next call.
     for folder in files::entries(&home.owners()).filter(|folder| !known.contains(folder)) {
-        let age = folder.metadata().and_then(|it| it.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = folder
+            .metadata()
+            .and_then(|it| it.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if age > Some(Duration::from_hours(24)) {
             forget(home, &folder);
         }

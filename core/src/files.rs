@@ -66,20 +66,38 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// The paths in a folder; none if it cannot be read.
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 /// An absolute path with the links in its existing part followed; the rest need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
-    let real =
-        |known: &Path| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?).components().collect());
-    path.ancestors().find_map(real).unwrap_or_else(|| path.to_owned())
+    let real = |known: &Path| {
+        Some(
+            known
+                .canonicalize()
+                .ok()?
+                .join(path.strip_prefix(known).ok()?)
+                .components()
+                .collect(),
+        )
+    };
+    path.ancestors()
+        .find_map(real)
+        .unwrap_or_else(|| path.to_owned())
 }
 
 /// Renames a damaged file to an unused name beside it, and returns that name.
 pub fn set_aside(path: &Path) -> Result<PathBuf> {
     let mut name = path.as_os_str().to_owned();
-    name.push(format!(".damaged-{}-{}", crate::ids::now(), &crate::ids::token()?[..6]));
+    name.push(format!(
+        ".damaged-{}-{}",
+        crate::ids::now(),
+        &crate::ids::token()?[..6]
+    ));
     fs_err::rename(path, &name)?;
     Ok(name.into())
 }
@@ -92,11 +110,18 @@ impl Lock {
     /// Takes the lock if it is free.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
         private_dir(path.parent().context("a lock needs a folder")?)?;
-        let file = fs_err::OpenOptions::new().create(true).append(true).mode(0o600).open(path)?.into_file();
+        let file = fs_err::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .open(path)?
+            .into_file();
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {}", path.display()))
+            }
         }
     }
 

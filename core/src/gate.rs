@@ -32,7 +32,11 @@ pub struct AskedByClient<'a> {
 
 impl Approver for AskedByClient<'_> {
     fn ask(&self, _: &str) -> Answer {
-        if privileged_tool(self.tool).is_some() { Answer::Yes } else { Answer::NobodyToAsk }
+        if privileged_tool(self.tool).is_some() {
+            Answer::Yes
+        } else {
+            Answer::NobodyToAsk
+        }
     }
 }
 
@@ -61,7 +65,9 @@ pub fn authorize(call: &Call, capability: Capability, what: &str) -> Result<()> 
         Approval::Deny => bail!(denied(call.home, call.policy, capability)),
         Approval::Ask => match call.approver.ask(&legible(what)) {
             Answer::Yes => Ok(()),
-            Answer::No => bail!("Denied: the user declined, and nothing ran. Do not try another route to it."),
+            Answer::No => {
+                bail!("Denied: the user declined, and nothing ran. Do not try another route to it.")
+            }
             Answer::NobodyToAsk => bail!("Denied: {}", unattended(call.home, capability)),
         },
     }
@@ -70,25 +76,37 @@ pub fn authorize(call: &Call, capability: Capability, what: &str) -> Result<()> 
 /// What the model is told when the policy says no.
 pub fn denied(home: &Home, policy: &Policy, capability: Capability) -> String {
     let setting = setting(home, capability);
-    let hint = if policy.mistakes.is_empty() { "" } else { " That file has a mistake, which `aus status` shows." };
+    let hint = if policy.mistakes.is_empty() {
+        ""
+    } else {
+        " That file has a mistake, which `aus status` shows."
+    };
     format!("Denied: the user's policy refuses this action ({setting}), and nothing ran.{hint}")
 }
 
 /// What the model is told when the policy says to ask and nobody is there.
 pub fn unattended(home: &Home, capability: Capability) -> String {
     let setting = setting(home, capability);
-    format!("this action needs approval and nobody can be asked. The user can permit it with \"allow\" for {setting}.")
+    format!(
+        "this action needs approval and nobody can be asked. The user can permit it with \"allow\" for {setting}."
+    )
 }
 
 fn setting(home: &Home, capability: Capability) -> String {
-    let key = if capability == Capability::Desktop { "desktop" } else { "browser" };
+    let key = if capability == Capability::Desktop {
+        "desktop"
+    } else {
+        "browser"
+    };
     format!("approvals.{key} in {}", home.user_policy().display())
 }
 
 /// Spells out the characters with which a model's text could redraw or reorder the prompt that shows it.
 fn legible(text: &str) -> String {
-    let hidden =
-        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let hidden = |c: char| {
+        (c.is_control() && c != '\n')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     text.chars().fold(String::new(), |mut shown, c| {
         if hidden(c) {
             shown.extend(c.escape_default());
@@ -105,13 +123,34 @@ mod tests {
 
     #[test]
     fn a_clients_prompt_covers_only_the_privileged_tools() {
-        assert_eq!(AskedByClient { tool: "agent_browser_privileged" }.ask(""), Answer::Yes);
-        assert_eq!(AskedByClient { tool: "agent_desktop_act" }.ask(""), Answer::Yes);
-        assert_eq!(AskedByClient { tool: "agent_browser" }.ask(""), Answer::NobodyToAsk);
+        assert_eq!(
+            AskedByClient {
+                tool: "agent_browser_privileged"
+            }
+            .ask(""),
+            Answer::Yes
+        );
+        assert_eq!(
+            AskedByClient {
+                tool: "agent_desktop_act"
+            }
+            .ask(""),
+            Answer::Yes
+        );
+        assert_eq!(
+            AskedByClient {
+                tool: "agent_browser"
+            }
+            .ask(""),
+            Answer::NobodyToAsk
+        );
     }
 
     #[test]
     fn a_question_cannot_redraw_the_prompt() {
-        assert_eq!(legible("eval 删除\n\u{1b}[2K\rok\u{202e}"), "eval 删除\n\\u{1b}[2K\\rok\\u{202e}");
+        assert_eq!(
+            legible("eval 删除\n\u{1b}[2K\rok\u{202e}"),
+            "eval 删除\n\\u{1b}[2K\\rok\\u{202e}"
+        );
     }
 }

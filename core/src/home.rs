@@ -64,7 +64,12 @@ impl Home {
     pub fn sockets(&self) -> PathBuf {
         // Resolved, so that every spelling of one home gives one folder, whether or not the home exists yet.
         let resolved = files::resolve(&self.0);
-        format!("/tmp/aus-{}-{}", nix::unistd::geteuid(), ids::digest(&[resolved.as_os_str().as_bytes()])).into()
+        format!(
+            "/tmp/aus-{}-{}",
+            nix::unistd::geteuid(),
+            ids::digest(&[resolved.as_os_str().as_bytes()])
+        )
+        .into()
     }
 
     /// Creates [`Self::sockets`], and refuses one that another user could have prepared or could enter.
@@ -73,7 +78,9 @@ impl Home {
         files::private_dir(&path)?;
         let found = fs_err::symlink_metadata(&path)?;
         ensure!(
-            found.is_dir() && found.uid() == nix::unistd::geteuid().as_raw() && found.mode().trailing_zeros() >= 6,
+            found.is_dir()
+                && found.uid() == nix::unistd::geteuid().as_raw()
+                && found.mode().trailing_zeros() >= 6,
             "{} is not a private folder of this user. Remove it, and it will be made again.",
             path.display()
         );
@@ -84,6 +91,9 @@ impl Home {
 /// A harness may start an installed binary without the variable that the installer had.
 fn installed_in() -> Option<PathBuf> {
     let running = std::env::current_exe().ok()?;
-    let home = running.parent().filter(|folder| folder.ends_with("bin"))?.parent()?;
+    let home = running
+        .parent()
+        .filter(|folder| folder.ends_with("bin"))?
+        .parent()?;
     (home.join("state.json").is_file() && home.join("hooks").is_dir()).then(|| home.to_owned())
 }

@@ -58,7 +58,11 @@ impl Owner {
     /// A short name that is safe in a path.
     pub fn id(&self) -> String {
         let session = self.session.as_deref().unwrap_or_default();
-        ids::digest(&[&self.process.pid.to_le_bytes(), &self.process.start.to_le_bytes(), session.as_bytes()])
+        ids::digest(&[
+            &self.process.pid.to_le_bytes(),
+            &self.process.start.to_le_bytes(),
+            session.as_bytes(),
+        ])
     }
 
     /// `<harness>-<id>`, the name of the owner's folder and of its lease.
@@ -85,7 +89,13 @@ impl Owner {
 
     /// Records the owner and its task, for its other processes and for the sweep.
     pub fn record(&self, home: &Home, task: &Task) -> Result<()> {
-        files::write_json(&self.folder(home).join(RECORD), &Record { owner: self.clone(), task: task.clone() })
+        files::write_json(
+            &self.folder(home).join(RECORD),
+            &Record {
+                owner: self.clone(),
+                task: task.clone(),
+            },
+        )
     }
 
     pub fn recorded_task(&self, home: &Home) -> Option<Task> {
@@ -94,7 +104,8 @@ impl Owner {
 
     /// The task that the owner is on: the recorded one, else the one that its session and `AUS_TASK_ID` give.
     pub fn task(&self, home: &Home) -> Task {
-        self.recorded_task(home).unwrap_or_else(|| Task::of(self, None, crate::env::text("AUS_TASK_ID").as_deref()))
+        self.recorded_task(home)
+            .unwrap_or_else(|| Task::of(self, None, crate::env::text("AUS_TASK_ID").as_deref()))
     }
 }
 

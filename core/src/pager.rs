@@ -31,7 +31,9 @@ pub fn page(text: &str, number: usize, limit: usize) -> Result<Page<'_>, OutOfRa
         }
         rest = after;
     }
-    wanted.map(|text| Page { text, count }).ok_or(OutOfRange { number, count })
+    wanted
+        .map(|text| Page { text, count })
+        .ok_or(OutOfRange { number, count })
 }
 
 fn page_end(text: &str, limit: usize) -> usize {
@@ -40,7 +42,9 @@ fn page_end(text: &str, limit: usize) -> usize {
     }
     match memchr::memrchr(b'\n', &text.as_bytes()[..limit]) {
         Some(newline) => newline + 1,
-        None => text.floor_char_boundary(limit).max(text.ceil_char_boundary(1)),
+        None => text
+            .floor_char_boundary(limit)
+            .max(text.ceil_char_boundary(1)),
     }
 }
 
@@ -69,7 +73,12 @@ pub fn grep(tree: &str, needle: &str) -> Found {
         }
         shown[context].fill(true);
     }
-    let text = lines.iter().zip(shown).filter(|(_, shown)| *shown).flat_map(|(line, _)| [line.text, "\n"]).collect();
+    let text = lines
+        .iter()
+        .zip(shown)
+        .filter(|(_, shown)| *shown)
+        .flat_map(|(line, _)| [line.text, "\n"])
+        .collect();
     Found { text, matches }
 }
 
@@ -81,10 +90,21 @@ struct Line<'a> {
 }
 
 fn outline(tree: &str) -> Vec<Line<'_>> {
-    let mut lines: Vec<_> = tree.lines().map(|text| Line { text, parent: None, end: 0 }).collect();
+    let mut lines: Vec<_> = tree
+        .lines()
+        .map(|text| Line {
+            text,
+            parent: None,
+            end: 0,
+        })
+        .collect();
     let mut open: Vec<(usize, usize)> = Vec::new();
     for index in 0..lines.len() {
-        let depth = lines[index].text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let depth = lines[index]
+            .text
+            .bytes()
+            .take_while(|byte| matches!(byte, b' ' | b'\t'))
+            .count();
         while let Some((closed, _)) = open.pop_if(|(_, above)| *above >= depth) {
             lines[closed].end = index;
         }
@@ -102,19 +122,36 @@ fn context(lines: &[Line], index: usize) -> Range<usize> {
     let subtree = |at: usize| at..lines[at].end;
     let is_small = |at: &usize| {
         subtree(*at).len() <= SMALL_LINES
-            && lines[subtree(*at)].iter().map(|line| line.text.trim_start().len()).sum::<usize>() <= SMALL_BYTES
+            && lines[subtree(*at)]
+                .iter()
+                .map(|line| line.text.trim_start().len())
+                .sum::<usize>()
+                <= SMALL_BYTES
     };
     let small = || std::iter::successors(Some(index), |&at| lines[at].parent).take_while(is_small);
-    let chosen = small().find(|&at| is_row(lines[at].text)).or_else(|| small().next());
+    let chosen = small()
+        .find(|&at| is_row(lines[at].text))
+        .or_else(|| small().next());
     chosen.map_or(index..index + 1, subtree)
 }
 
 /// Whether the role, which follows a dash in a browser's tree and an index in a desktop's, is that of a repeated unit.
 fn is_row(line: &str) -> bool {
-    const ROLES: [&str; 8] =
-        ["row", "listitem", "list item", "table row", "outline row", "treeitem", "article", "LayoutTableRow"];
+    const ROLES: [&str; 8] = [
+        "row",
+        "listitem",
+        "list item",
+        "table row",
+        "outline row",
+        "treeitem",
+        "article",
+        "LayoutTableRow",
+    ];
     let role = line.trim_start_matches(|c: char| !c.is_alphabetic());
-    ROLES.iter().filter_map(|name| role.strip_prefix(name)).any(|rest| !rest.starts_with(char::is_alphabetic))
+    ROLES
+        .iter()
+        .filter_map(|name| role.strip_prefix(name))
+        .any(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
 /// Going through upper case makes `ß` equal `ss`, and a final sigma equal any other.
@@ -122,7 +159,11 @@ fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let letters = text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+    let letters = text
+        .chars()
+        .flat_map(char::to_lowercase)
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase);
     // `İ` leaves its dot behind as a mark of its own.
     letters.filter(|&c| c != '\u{307}').collect()
 }
@@ -143,7 +184,10 @@ mod tests {
 
     fn table(rows: usize) -> String {
         (0..rows).fold("- main\n  - table\n".to_owned(), |mut tree, row| {
-            let _ = write!(tree, "    - row\n      - cell \"Order {row}.\"\n      - cell\n");
+            let _ = write!(
+                tree,
+                "    - row\n      - cell \"Order {row}.\"\n      - cell\n"
+            );
             let _ = writeln!(tree, "        - button \"Delete\" [ref=e{row}]");
             tree
         })
@@ -153,29 +197,57 @@ mod tests {
     fn a_match_in_a_cell_brings_its_row_and_ancestors_only() {
         let found = grep(&table(5000), "ORDER 4999.");
         let row = "    - row\n      - cell \"Order 4999.\"\n      - cell\n        - button \"Delete\" [ref=e4999]\n";
-        assert_eq!(found, Found { text: format!("- main\n  - table\n{row}"), matches: 1 });
+        assert_eq!(
+            found,
+            Found {
+                text: format!("- main\n  - table\n{row}"),
+                matches: 1
+            }
+        );
     }
 
     #[test]
     fn a_desktop_row_is_a_row_and_a_rowgroup_is_not() {
         let tree = "0 frame\n\t1 list item\n\t\t2 label Milk\n\t\t3 button Buy\n\t4 rowgroup\n\t\t5 Tea\n\t\t6 Jam\n";
-        assert_eq!(grep(tree, "milk").text, "0 frame\n\t1 list item\n\t\t2 label Milk\n\t\t3 button Buy\n");
+        assert_eq!(
+            grep(tree, "milk").text,
+            "0 frame\n\t1 list item\n\t\t2 label Milk\n\t\t3 button Buy\n"
+        );
         assert_eq!(grep(tree, "tea").text, "0 frame\n\t4 rowgroup\n\t\t5 Tea\n");
     }
 
     #[test]
     fn case_is_ignored_beyond_ascii_and_the_needle_is_literal() {
-        for (line, needle) in [("Straße", "STRASSE"), ("ΟΔΟΣ", "οδος"), ("İzmir", "izmir"), ("a.*[b", ".*[")]
-        {
-            assert_eq!(grep(&format!("other\n{line}"), needle), Found { text: format!("{line}\n"), matches: 1 });
+        for (line, needle) in [
+            ("Straße", "STRASSE"),
+            ("ΟΔΟΣ", "οδος"),
+            ("İzmir", "izmir"),
+            ("a.*[b", ".*["),
+        ] {
+            assert_eq!(
+                grep(&format!("other\n{line}"), needle),
+                Found {
+                    text: format!("{line}\n"),
+                    matches: 1
+                }
+            );
         }
     }
 
     #[test]
     fn a_page_out_of_range_names_the_range() {
         assert_eq!(page("", 1, 10), Ok(Page { text: "", count: 1 }));
-        assert_eq!(page("ab\ncd\nef", 1, 7), Ok(Page { text: "ab\ncd\n", count: 2 }));
-        assert_eq!(page("a\nb\n", 3, 2).unwrap_err().to_string(), "There is no page 3: the pages are 1 to 2.");
+        assert_eq!(
+            page("ab\ncd\nef", 1, 7),
+            Ok(Page {
+                text: "ab\ncd\n",
+                count: 2
+            })
+        );
+        assert_eq!(
+            page("a\nb\n", 3, 2).unwrap_err().to_string(),
+            "There is no page 3: the pages are 1 to 2."
+        );
         assert!(page("a", 0, 2).is_err());
     }
 

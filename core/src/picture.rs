@@ -13,7 +13,10 @@ const MAX_BYTES: usize = 7 << 19;
 /// The screenshot, and how many times smaller it had to be made.
 pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
     let reader = || ImageReader::new(Cursor::new(&bytes)).with_guessed_format();
-    let mime = reader()?.format().context("it is not an image")?.to_mime_type();
+    let mime = reader()?
+        .format()
+        .context("it is not an image")?
+        .to_mime_type();
     let (width, height) = reader()?.into_dimensions()?;
     let side = width.max(height);
     if side <= MAX_SIDE && bytes.len() <= MAX_BYTES {
@@ -28,7 +31,13 @@ pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
             let mut bytes = Vec::new();
             small.write_to(&mut Cursor::new(&mut bytes), format)?;
             if bytes.len() <= MAX_BYTES {
-                return Ok((Image { mime: format.to_mime_type(), bytes }, f64::from(side) / f64::from(target)));
+                return Ok((
+                    Image {
+                        mime: format.to_mime_type(),
+                        bytes,
+                    },
+                    f64::from(side) / f64::from(target),
+                ));
             }
         }
         target = target * 3 / 4;
@@ -43,7 +52,9 @@ mod tests {
 
     fn png(picture: &RgbImage) -> Vec<u8> {
         let mut bytes = Vec::new();
-        picture.write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png).unwrap();
+        picture
+            .write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png)
+            .unwrap();
         bytes
     }
 
@@ -64,6 +75,9 @@ mod tests {
         }));
         assert!(noise.len() > MAX_BYTES);
         let (image, scale) = fit(noise).unwrap();
-        assert_eq!((image.mime, image.bytes.len() <= MAX_BYTES, scale), ("image/jpeg", true, 1.0));
+        assert_eq!(
+            (image.mime, image.bytes.len() <= MAX_BYTES, scale),
+            ("image/jpeg", true, 1.0)
+        );
     }
 }

@@ -79,10 +79,19 @@ impl Setup {
         let set = |runtime: Runtime| env::path(runtime.variable()).is_some();
         let offered = [
             (Capability::Loop, true),
-            (Capability::Browser, set(Runtime::Chrome) || set(Runtime::AgentBrowser)),
+            (
+                Capability::Browser,
+                set(Runtime::Chrome) || set(Runtime::AgentBrowser),
+            ),
             (Capability::Desktop, set(Runtime::ComputerUse)),
         ];
-        Self { capabilities: offered.into_iter().filter_map(|(it, on)| on.then_some(it)).collect(), ..Self::default() }
+        Self {
+            capabilities: offered
+                .into_iter()
+                .filter_map(|(it, on)| on.then_some(it))
+                .collect(),
+            ..Self::default()
+        }
     }
 
     pub fn has(&self, capability: Capability) -> bool {
@@ -97,7 +106,8 @@ impl Setup {
             Runtime::Headroom => &self.headroom,
             Runtime::ComputerUse => &self.computer_use,
         };
-        Ok(env::executable(runtime.variable())?.or_else(|| installed.clone().filter(|path| env::is_executable(path))))
+        Ok(env::executable(runtime.variable())?
+            .or_else(|| installed.clone().filter(|path| env::is_executable(path))))
     }
 
     pub fn require(&self, runtime: Runtime) -> Result<PathBuf> {

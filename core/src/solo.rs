@@ -39,11 +39,24 @@ impl Approver for Typed {
 
 impl Solo {
     pub fn begin(home: &Home, setup: Setup, policy: Policy, named: Option<&str>) -> Result<Self> {
-        let owner = Owner { harness: Harness::Mcp, process: Process::current()?, session: Some(ids::token()?) };
+        let owner = Owner {
+            harness: Harness::Mcp,
+            process: Process::current()?,
+            session: Some(ids::token()?),
+        };
         let task = Task::of(&owner, None, named);
         owner.record(home, &task)?;
         let (project, tools) = (std::env::current_dir()?, browser::tools());
-        Ok(Self { home: home.clone(), setup, policy, owner, task, named: named.is_some(), project, tools })
+        Ok(Self {
+            home: home.clone(),
+            setup,
+            policy,
+            owner,
+            task,
+            named: named.is_some(),
+            project,
+            tools,
+        })
     }
 
     pub fn owner(&self) -> &Owner {
@@ -51,9 +64,31 @@ impl Solo {
     }
 
     pub fn browse(&mut self, commands: &Value) -> Result<String> {
-        let Self { home, setup, policy, owner, task, project, tools, .. } = self;
-        let call = Call { home, policy, setup, owner, task, project, cancel: &Cancel::new()?, approver: &Typed };
-        let reply = tools.call("agent_browser_privileged", &json!({"commands": commands}), &call)?;
+        let Self {
+            home,
+            setup,
+            policy,
+            owner,
+            task,
+            project,
+            tools,
+            ..
+        } = self;
+        let call = Call {
+            home,
+            policy,
+            setup,
+            owner,
+            task,
+            project,
+            cancel: &Cancel::new()?,
+            approver: &Typed,
+        };
+        let reply = tools.call(
+            "agent_browser_privileged",
+            &json!({"commands": commands}),
+            &call,
+        )?;
         ensure!(!reply.is_error, reply.text);
         Ok(reply.text)
     }

@@ -15,7 +15,9 @@ const AT_A_TIME: usize = 3;
 pub fn prune(home: &Home, policy: &policy::Browser) {
     let live = owner::records(home).filter(|record| record.owner.process.is_alive());
     let live: Vec<_> = live.map(|record| record.task.folder(home)).collect();
-    let mut tasks: Vec<_> = files::entries(&home.tasks()).filter_map(|task| Some((last_used(&task)?, task))).collect();
+    let mut tasks: Vec<_> = files::entries(&home.tasks())
+        .filter_map(|task| Some((last_used(&task)?, task)))
+        .collect();
     tasks.sort_by_key(|(used, _)| Reverse(*used));
     let too_old = Duration::from_secs(policy.keep_task_days * 24 * 3600);
     let mut profiles = 0;
@@ -48,7 +50,9 @@ fn disposable(task: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// `None` for a task that holds nothing to prune.
 fn last_used(task: &Path) -> Option<SystemTime> {
-    disposable(task).filter_map(|path| path.symlink_metadata().ok()?.modified().ok()).max()
+    disposable(task)
+        .filter_map(|path| path.symlink_metadata().ok()?.modified().ok())
+        .max()
 }
 
 #[cfg(test)]
@@ -62,22 +66,43 @@ mod tests {
     fn old_and_surplus_tasks_go_but_downloads_and_live_tasks_stay() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path());
-        let owner = Owner { harness: Harness::Pi, process: Process::current().unwrap(), session: None };
+        let owner = Owner {
+            harness: Harness::Pi,
+            process: Process::current().unwrap(),
+            session: None,
+        };
         let task = |name, days: u64| {
             let task = Task::of(&owner, None, Some(name));
             let profile = task.folder(&home).join("profile");
             files::private_dir(&profile).unwrap();
             let used = SystemTime::now() - Duration::from_secs(days * 24 * 3600);
-            std::fs::File::open(&profile).unwrap().set_modified(used).unwrap();
+            std::fs::File::open(&profile)
+                .unwrap()
+                .set_modified(used)
+                .unwrap();
             (task, profile)
         };
-        let tasks = [task("new", 0), task("surplus", 1), task("old", 30), task("live", 40)];
+        let tasks = [
+            task("new", 0),
+            task("surplus", 1),
+            task("old", 30),
+            task("live", 40),
+        ];
         let download = tasks[2].0.folder(&home).join("downloads/report.csv");
         files::write_atomic(&download, b"kept").unwrap();
         owner.record(&home, &tasks[3].0).unwrap();
 
-        prune(&home, &policy::Browser { keep_tasks: 1, ..Policy::shipped().browser });
-        assert_eq!(tasks.map(|(_, profile)| profile.exists()), [true, false, false, true]);
+        prune(
+            &home,
+            &policy::Browser {
+                keep_tasks: 1,
+                ..Policy::shipped().browser
+            },
+        );
+        assert_eq!(
+            tasks.map(|(_, profile)| profile.exists()),
+            [true, false, false, true]
+        );
         assert!(download.exists());
     }
 }

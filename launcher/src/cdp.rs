@@ -31,7 +31,11 @@ impl Cdp {
                 && pipe.write_all(&message).await.is_ok()
             {}
         });
-        Ok(Self { outgoing, next_id: Cell::new(FIRST_ID), waiting: RefCell::default() })
+        Ok(Self {
+            outgoing,
+            next_id: Cell::new(FIRST_ID),
+            waiting: RefCell::default(),
+        })
     }
 
     pub fn write(&self, mut message: Vec<u8>) {
@@ -63,18 +67,31 @@ impl Cdp {
         let mut waiting = self.waiting.borrow_mut();
         waiting.retain(|_, sender| !sender.is_closed());
         waiting.insert(id, sender);
-        async { answer.await.context("Chrome has gone")?.map_err(|why| anyhow!("Chrome answered: {why}")) }
+        async {
+            answer
+                .await
+                .context("Chrome has gone")?
+                .map_err(|why| anyhow!("Chrome answered: {why}"))
+        }
     }
 
     /// Calls a method that runs JavaScript, for its value.
-    pub fn run(&self, session: &str, method: &str, mut params: Value) -> impl Future<Output = Result<Value>> + use<> {
+    pub fn run(
+        &self,
+        session: &str,
+        method: &str,
+        mut params: Value,
+    ) -> impl Future<Output = Result<Value>> + use<> {
         params["returnByValue"] = true.into();
         params["awaitPromise"] = true.into();
         let answer = self.call(Some(session), method, &params);
         async {
             let mut answer = answer.await?;
             match answer.get("exceptionDetails") {
-                Some(thrown) => Err(anyhow!("a script failed: {}", thrown["exception"]["description"])),
+                Some(thrown) => Err(anyhow!(
+                    "a script failed: {}",
+                    thrown["exception"]["description"]
+                )),
                 None => Ok(answer["result"]["value"].take()),
             }
         }
@@ -88,8 +105,12 @@ impl Cdp {
             #[serde(default)]
             error: Value,
         }
-        let Some(sender) = self.waiting.borrow_mut().remove(&id) else { return };
-        let response = serde_json::from_slice::<Response>(message).map_err(|error| error.to_string());
-        let _ = sender.send(response.and_then(|it| it.result.ok_or_else(|| it.error["message"].to_string())));
+        let Some(sender) = self.waiting.borrow_mut().remove(&id) else {
+            return;
+        };
+        let response =
+            serde_json::from_slice::<Response>(message).map_err(|error| error.to_string());
+        let _ = sender
+            .send(response.and_then(|it| it.result.ok_or_else(|| it.error["message"].to_string())));
     }
 }

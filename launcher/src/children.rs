@@ -49,27 +49,55 @@ impl Children {
         profile::prepare(&profile, window)?;
         let scratch = lifecycle::scratch(&plan.home, &plan.owner);
         files::private_dir(&scratch)?;
-        let shield = (plan.visible && plan.prevent_focus).then(|| Shield::start(&scratch)).transpose()?;
+        let shield = (plan.visible && plan.prevent_focus)
+            .then(|| Shield::start(&scratch))
+            .transpose()?;
 
         let mut chrome = command::clean(&plan.chrome, env::NETWORK);
-        chrome.args(switches::all(&plan, &profile, window, platform::translate::ensure(&plan.home)));
+        chrome.args(switches::all(
+            &plan,
+            &profile,
+            window,
+            platform::translate::ensure(&plan.home),
+        ));
         // Chrome's own socket goes in TMPDIR, and its crash database in the person's Chrome's folder.
-        chrome.env("TMPDIR", &scratch).env("CHROME_CONFIG_HOME", &scratch).env("BREAKPAD_DUMP_LOCATION", &scratch);
+        chrome
+            .env("TMPDIR", &scratch)
+            .env("CHROME_CONFIG_HOME", &scratch)
+            .env("BREAKPAD_DUMP_LOCATION", &scratch);
         if let Some(shield) = &shield {
-            chrome.args(shield.switches()).envs(shield.env().iter().cloned());
+            chrome
+                .args(shield.switches())
+                .envs(shield.env().iter().cloned());
         }
         let pipes = attach_pipes(&mut chrome)?;
-        let mut children =
-            Self { groups: Vec::new(), profile: profile.clone(), scratch, _shield: shield, _profile_lock: lock };
+        let mut children = Self {
+            groups: Vec::new(),
+            profile: profile.clone(),
+            scratch,
+            _shield: shield,
+            _profile_lock: lock,
+        };
         // A Chrome that has ended already is explained once its stderr has been read.
         let chrome = children.adopt(chrome)?;
         let daemon = children.adopt(daemon(&plan, paths, address, &children.scratch)?)?;
-        Ok((children, Record { plan, profile, launcher: Process::current()?, chrome, daemon }, pipes))
+        Ok((
+            children,
+            Record {
+                plan,
+                profile,
+                launcher: Process::current()?,
+                chrome,
+                daemon,
+            },
+            pipes,
+        ))
     }
 
     fn adopt(&mut self, mut command: Command) -> Result<Process> {
         let spawned = command.process_group(0).stdout(Stdio::null()).spawn();
-        let child = spawned.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        let child =
+            spawned.with_context(|| format!("cannot run {}", command.get_program().display()))?;
         let pid = child.id();
         self.groups.push(child);
         Ok(Process::of(pid).unwrap_or(Process { pid, start: 0 }))
@@ -80,7 +108,8 @@ impl Drop for Children {
     fn drop(&mut self) {
         for child in &mut self.groups {
             // The child has not been reaped, so its number still names our group and no other.
-            let _ = nix::sys::signal::killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
+            let _ =
+                nix::sys::signal::killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
             let _ = child.wait();
         }
         profile::clear_leftovers(&self.profile);
@@ -91,19 +120,33 @@ impl Drop for Children {
 /// Chrome reads commands from descriptor 3 and writes to 4.
 #[expect(unsafe_code)]
 fn attach_pipes(chrome: &mut Command) -> Result<Pipes> {
-    let ((reads, to_chrome), (from_chrome, writes), (stderr, complains)) = (io::pipe()?, io::pipe()?, io::pipe()?);
-    ensure!(reads.as_raw_fd() > 4 && writes.as_raw_fd() > 4, "descriptors 3 and 4 must be taken by now");
+    let ((reads, to_chrome), (from_chrome, writes), (stderr, complains)) =
+        (io::pipe()?, io::pipe()?, io::pipe()?);
+    ensure!(
+        reads.as_raw_fd() > 4 && writes.as_raw_fd() > 4,
+        "descriptors 3 and 4 must be taken by now"
+    );
     // A snapshot of a large page is megabytes, which a larger pipe moves in fewer turns.
     #[cfg(target_os = "linux")]
     let _ = nix::fcntl::fcntl(&writes, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20));
     let in_child = move || {
         // SAFETY: `dup2` is async-signal-safe, and replaces only descriptors that close at exec anyway.
-        let failed = unsafe { libc::dup2(reads.as_raw_fd(), 3) < 0 || libc::dup2(writes.as_raw_fd(), 4) < 0 };
-        if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
+        let failed = unsafe {
+            libc::dup2(reads.as_raw_fd(), 3) < 0 || libc::dup2(writes.as_raw_fd(), 4) < 0
+        };
+        if failed {
+            Err(io::Error::last_os_error())
+        } else {
+            Ok(())
+        }
     };
     // SAFETY: the closure neither allocates nor locks.
     unsafe { chrome.stderr(complains).pre_exec(in_child) };
-    Ok(Pipes { to_chrome, from_chrome, stderr })
+    Ok(Pipes {
+        to_chrome,
+        from_chrome,
+        stderr,
+    })
 }
 
 /// The daemon gets no variable, config file or folder of the person's or the project's. It can reach one browser,
@@ -113,10 +156,20 @@ fn daemon(plan: &Plan, paths: &Paths, address: &str, scratch: &Path) -> Result<C
     let config = scratch.join("agent-browser.json");
     files::write_atomic(&config, b"{}")?;
     let mut daemon = Command::new(plan.runtime()?);
-    daemon.env_clear().env("HOME", scratch).env("TMPDIR", scratch).current_dir(scratch).stdin(Stdio::null());
-    daemon.env("AGENT_BROWSER_SOCKET_DIR", plan.owner.sockets(&plan.home)).env("AGENT_BROWSER_CONFIG", config);
+    daemon
+        .env_clear()
+        .env("HOME", scratch)
+        .env("TMPDIR", scratch)
+        .current_dir(scratch)
+        .stdin(Stdio::null());
+    daemon
+        .env("AGENT_BROWSER_SOCKET_DIR", plan.owner.sockets(&plan.home))
+        .env("AGENT_BROWSER_CONFIG", config);
     // It does one thing at a time, which on one thread is quicker and leaves less memory behind.
-    daemon.env("TOKIO_WORKER_THREADS", "1").env("MALLOC_ARENA_MAX", "1").env("MALLOC_MMAP_THRESHOLD_", "262144");
+    daemon
+        .env("TOKIO_WORKER_THREADS", "1")
+        .env("MALLOC_ARENA_MAX", "1")
+        .env("MALLOC_MMAP_THRESHOLD_", "262144");
     for (name, value) in [
         ("DAEMON", "1"),
         ("SESSION", &paths.session),
@@ -154,11 +207,16 @@ pub async fn await_both(browser: &'static Browser) {
     });
     let chrome = async {
         let downloads = json!({"behavior": "allowAndName", "downloadPath": browser.observer.borrow().downloads(), "eventsEnabled": true});
-        browser.cdp.send(None, "Browser.setDownloadBehavior", &downloads);
-        browser.cdp.send(None, "Target.setDiscoverTargets", &json!({"discover": true}));
+        browser
+            .cdp
+            .send(None, "Browser.setDownloadBehavior", &downloads);
+        browser.cdp.send(
+            None,
+            "Target.setDiscoverTargets",
+            &json!({"discover": true}),
+        );
         // Each new tab waits until the launcher listens to it, so that nothing it does goes unseen.
-        let tabs =
-            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "page"}]});
+        let tabs = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "page"}]});
         browser.cdp.call(None, "Target.setAutoAttach", &tabs).await
     };
     let both = async { chrome.await.and(daemon.await?) };
@@ -166,7 +224,9 @@ pub async fn await_both(browser: &'static Browser) {
     if result.is_err() {
         browser.end(Ending::Crashed);
     }
-    browser.ready.send_modify(|ready| *ready = ready.take().or(Some(result)));
+    browser
+        .ready
+        .send_modify(|ready| *ready = ready.take().or(Some(result)));
 }
 
 /// Waits for the daemon's socket, and shuts its stream server, a loopback port that would show the page to anyone.
@@ -176,8 +236,13 @@ fn greet(socket: &Path, process: Process) -> Result<Daemon> {
         if let Ok(daemon) = Daemon::connect(socket) {
             break daemon;
         }
-        ensure!(process.is_alive(), "agent-browser ended as it started. Run `aus doctor`.");
-        budget.pause(Duration::from_millis(3)).context("agent-browser did not start")?;
+        ensure!(
+            process.is_alive(),
+            "agent-browser ended as it started. Run `aus doctor`."
+        );
+        budget
+            .pause(Duration::from_millis(3))
+            .context("agent-browser did not start")?;
     };
     // An error says that there was no server to shut.
     let _ = daemon.drive("stream_disable", Map::new(), &budget)?;

@@ -15,7 +15,10 @@ use crate::observer::Stage;
 use crate::vet::{self, Vetting};
 use crate::{Browser, settle, sight, tabs, viewport};
 
-pub async fn listen(browser: &'static Browser, socket: std::os::unix::net::UnixListener) -> Result<()> {
+pub async fn listen(
+    browser: &'static Browser,
+    socket: std::os::unix::net::UnixListener,
+) -> Result<()> {
     socket.set_nonblocking(true)?;
     let socket = UnixListener::from_std(socket)?;
     loop {
@@ -68,23 +71,37 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
             // A step that was cut short never settled.
             browser.relay.borrow_mut().aborted = false;
             browser.relay.borrow_mut().vetting = Vetting::default();
-            let (sight, version) =
-                tokio::join!(sight::report(browser, None), browser.cdp.call(None, "Browser.getVersion", &json!({})));
+            let (sight, version) = tokio::join!(
+                sight::report(browser, None),
+                browser.cdp.call(None, "Browser.getVersion", &json!({}))
+            );
             version.map(|_| json!(sight))?
         }
-        Request::AwaitDownload(millis) => json!(settle::await_download(browser, Duration::from_millis(millis)).await),
+        Request::AwaitDownload(millis) => {
+            json!(settle::await_download(browser, Duration::from_millis(millis)).await)
+        }
         Request::Peek(target) => {
             let target = {
                 let observer = browser.observer.borrow();
-                target.and_then(|target| observer.tab(&target)).or(observer.driven_tab()).map(|tab| tab.target.clone())
+                target
+                    .and_then(|target| observer.tab(&target))
+                    .or(observer.driven_tab())
+                    .map(|tab| tab.target.clone())
             };
-            json!(sight::describe(browser, &target.unwrap_or_default(), None).await.map(|(page, _)| page))
+            json!(
+                sight::describe(browser, &target.unwrap_or_default(), None)
+                    .await
+                    .map(|(page, _)| page)
+            )
         }
         Request::Rest => Value::Null,
         Request::GuardRef(by_ref) => {
             let vetting = std::mem::replace(
                 &mut browser.relay.borrow_mut().vetting,
-                Vetting::of(Intent { by_ref, ..Intent::default() }),
+                Vetting::of(Intent {
+                    by_ref,
+                    ..Intent::default()
+                }),
             );
             json!(vet::conclude(browser, vetting, false).await)
         }
@@ -98,7 +115,14 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
         Request::Requests { clear } => json!(browser.observer.borrow_mut().network.lines(clear)),
         Request::Activate => json!(spawn_blocking(move || aus_focus::activate(chrome)).await??),
         Request::Frontmost => {
-            json!(browser.plan().visible.then(aus_focus::frontmost_pid).flatten().map(|pid| pid == chrome))
+            json!(
+                browser
+                    .plan()
+                    .visible
+                    .then(aus_focus::frontmost_pid)
+                    .flatten()
+                    .map(|pid| pid == chrome)
+            )
         }
     })
 }
@@ -107,27 +131,48 @@ async fn hold(browser: &Browser) -> Result<()> {
     browser.held.set(true);
     let _ = std::fs::remove_file(&browser.paths.ending);
     arm(browser, Intent::default());
-    browser.ready.subscribe().wait_for(|ready| matches!(ready, Some(Ok(())))).await?;
+    browser
+        .ready
+        .subscribe()
+        .wait_for(|ready| matches!(ready, Some(Ok(()))))
+        .await?;
     Ok(())
 }
 
 fn arm(browser: &Browser, intent: Intent) {
     // A guard that is still there was made at launch, before the window took the keyboard.
     if browser.plan().visible && !browser.plan().prevent_focus {
-        browser.guard.set(browser.guard.take().or_else(|| Some(Guard::capture())));
+        browser
+            .guard
+            .set(browser.guard.take().or_else(|| Some(Guard::capture())));
     }
     browser.observer.borrow_mut().arm();
-    intercept_file_choosers(browser, !matches!(intent.action.as_deref(), Some("fill" | "select")));
+    intercept_file_choosers(
+        browser,
+        !matches!(intent.action.as_deref(), Some("fill" | "select")),
+    );
     let mut relay = browser.relay.borrow_mut();
     (relay.aborted, relay.vetting) = (false, Vetting::of(intent));
 }
 
 /// The system's file dialog would take the keyboard and block the page. Between actions it is the person's to open.
 fn intercept_file_choosers(browser: &Browser, enabled: bool) {
-    let driven = browser.observer.borrow().driven_tab().map(|tab| tab.session.clone()).filter(|_| enabled);
-    for (session, enabled) in [(browser.intercepting.replace(driven.clone()), false), (driven, true)] {
+    let driven = browser
+        .observer
+        .borrow()
+        .driven_tab()
+        .map(|tab| tab.session.clone())
+        .filter(|_| enabled);
+    for (session, enabled) in [
+        (browser.intercepting.replace(driven.clone()), false),
+        (driven, true),
+    ] {
         if let Some(session) = session {
-            browser.cdp.send(Some(&session), "Page.setInterceptFileChooserDialog", &json!({"enabled": enabled}));
+            browser.cdp.send(
+                Some(&session),
+                "Page.setInterceptFileChooserDialog",
+                &json!({"enabled": enabled}),
+            );
         }
     }
 }
@@ -141,7 +186,11 @@ async fn abort(browser: &Browser, keep_navigation: bool) -> Result<bool> {
     }
     browser.changed.notify_waiters();
     intercept_file_choosers(browser, false);
-    let driven = browser.observer.borrow().driven_tab().map(|tab| (tab.session.clone(), tab.stage));
+    let driven = browser
+        .observer
+        .borrow()
+        .driven_tab()
+        .map(|tab| (tab.session.clone(), tab.stage));
     let (session, stage) = driven.context("The browser has no tab.")?;
     if keep_navigation && stage == Stage::Started {
         return Ok(true);
@@ -158,7 +207,14 @@ async fn abort(browser: &Browser, keep_navigation: bool) -> Result<bool> {
         if !answers().await {
             // Only a new renderer will do, and the next navigation brings one.
             browser.cdp.send(Some(&session), "Page.crash", &json!({}));
-            let crashed = || browser.observer.borrow().tab_of(&session).is_none_or(|tab| tab.crashed).then_some(());
+            let crashed = || {
+                browser
+                    .observer
+                    .borrow()
+                    .tab_of(&session)
+                    .is_none_or(|tab| tab.crashed)
+                    .then_some(())
+            };
             sight::until(browser, tokio::time::Instant::now() + MOMENT, crashed)
                 .await
                 .context("The page cannot be stopped.")?;

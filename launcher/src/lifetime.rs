@@ -22,10 +22,18 @@ const CLOSING: Duration = Duration::from_millis(2500);
 const TICK: Duration = Duration::from_millis(500);
 
 pub fn signals() -> Result<[Signal; 3]> {
-    Ok([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?])
+    Ok([
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::hangup())?,
+    ])
 }
 
-pub async fn run(browser: &'static Browser, children: Children, [mut term, mut int, mut hup]: [Signal; 3]) {
+pub async fn run(
+    browser: &'static Browser,
+    children: Children,
+    [mut term, mut int, mut hup]: [Signal; 3],
+) {
     let mut ended = browser.ending.subscribe();
     let ending = tokio::select! {
         biased;
@@ -49,8 +57,13 @@ pub async fn run(browser: &'static Browser, children: Children, [mut term, mut i
     let _ = spawn_blocking(move || chrome.wait_exit(&Budget::of(CLOSING))).await;
     drop(children);
     // The daemon's files, one of which holds a URL.
-    let is_daemons = |path: &std::path::PathBuf| path.file_stem().is_some_and(|stem| *stem == *browser.paths.session);
-    for path in files::entries(&browser.plan().owner.sockets(&browser.plan().home)).filter(is_daemons) {
+    let is_daemons = |path: &std::path::PathBuf| {
+        path.file_stem()
+            .is_some_and(|stem| *stem == *browser.paths.session)
+    };
+    for path in
+        files::entries(&browser.plan().owner.sockets(&browser.plan().home)).filter(is_daemons)
+    {
         let _ = std::fs::remove_file(path);
     }
     let _ = std::fs::remove_file(&browser.paths.record);
@@ -58,7 +71,12 @@ pub async fn run(browser: &'static Browser, children: Children, [mut term, mut i
 
 /// Watches what gives no event: the owner's life, the idle timer and the lease.
 async fn watch(browser: &'static Browser) -> Ending {
-    let Record { plan, chrome, daemon, .. } = &browser.record;
+    let Record {
+        plan,
+        chrome,
+        daemon,
+        ..
+    } = &browser.record;
     let (home, owner) = (&plan.home, &plan.owner);
     loop {
         tokio::time::sleep(TICK).await;
@@ -72,8 +90,14 @@ async fn watch(browser: &'static Browser) -> Ending {
             let _ = files::write_json(&browser.paths.record, &browser.record);
         }
         // A call that has run past its deadline has a frozen server.
-        let allowed = plan.policy.idle_seconds + if browser.in_call.get() { plan.policy.call_seconds } else { 0 };
-        match lease::read(home, owner).filter(|lease| lease.is_waiting() && lease.chrome == *chrome) {
+        let allowed = plan.policy.idle_seconds
+            + if browser.in_call.get() {
+                plan.policy.call_seconds
+            } else {
+                0
+            };
+        match lease::read(home, owner).filter(|lease| lease.is_waiting() && lease.chrome == *chrome)
+        {
             Some(lease) if lease.has_expired() => return Ending::LeaseExpired,
             Some(_) => browser.last_used.set(std::time::Instant::now()),
             None if browser.last_used.get().elapsed().as_secs() < allowed => {}

@@ -68,25 +68,39 @@ impl Browser {
 
     /// The first reason given is the one that counts.
     fn end(&self, why: Ending) {
-        self.ending.send_modify(|ending| *ending = ending.or(Some(why)));
+        self.ending
+            .send_modify(|ending| *ending = ending.or(Some(why)));
     }
 }
 
 fn main() -> Result<()> {
     if let Some(log) = env::path("AUS_LOG") {
-        let file = std::fs::File::options().create(true).append(true).open(log)?;
-        tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(file).init();
+        let file = std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(log)?;
+        tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::DEBUG)
+            .with_writer(file)
+            .init();
     }
     aus_core::memory::return_large_blocks();
     let stdin = std::io::stdin().as_fd().try_clone_to_owned()?;
     let mut starter = Channel::over(stdin.into())?;
     let budget = Budget::seconds(30);
-    let plan: Plan = starter.receive(&budget).context("aus-launcher is started by the suite; try `aus browse URL`")?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let plan: Plan = starter
+        .receive(&budget)
+        .context("aus-launcher is started by the suite; try `aus browse URL`")?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     LocalSet::new().block_on(&runtime, async {
         let signals = lifetime::signals()?;
         let running = start(plan);
-        let answer = running.as_ref().map(|(browser, _)| &browser.record).map_err(|error| format!("{error:#}"));
+        let answer = running
+            .as_ref()
+            .map(|(browser, _)| &browser.record)
+            .map_err(|error| format!("{error:#}"));
         // The starter may have gone, which the lifelines deal with.
         let _ = starter.send(&answer, &budget);
         let (browser, children) = running?;
@@ -105,7 +119,15 @@ fn start(plan: Plan) -> Result<(&'static Browser, Children)> {
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let secret = format!("/devtools/browser/{}", ids::token()?);
     let address = format!("ws://{}{secret}", port.local_addr()?);
-    let (children, record, Pipes { to_chrome, from_chrome, stderr }) = Children::spawn(plan, &paths, &address)?;
+    let (
+        children,
+        record,
+        Pipes {
+            to_chrome,
+            from_chrome,
+            stderr,
+        },
+    ) = Children::spawn(plan, &paths, &address)?;
     files::write_json(&paths.record, &record)?;
 
     let observer = Observer::new(record.plan.task.folder(&record.plan.home).join("downloads"));

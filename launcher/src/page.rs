@@ -33,8 +33,11 @@ pub static VET: LazyLock<String> = LazyLock::new(|| function(include_str!("page/
 /// The script for the page's own world and the one for ours. They talk by events, whose name a page cannot guess.
 static ON_NEW_DOCUMENT: LazyLock<(String, String)> = LazyLock::new(|| {
     let channel = json!(aus_core::ids::token().unwrap_or_default());
-    let (timers, probe, login) =
-        (include_str!("page/timers.js"), include_str!("page/probe.js"), include_str!("page/login.js"));
+    let (timers, probe, login) = (
+        include_str!("page/timers.js"),
+        include_str!("page/probe.js"),
+        include_str!("page/login.js"),
+    );
     (
         format!("{}({channel})", function(timers)),
         format!(
@@ -52,14 +55,26 @@ pub fn prepare(cdp: &Cdp, session: &str, kind: Kind) {
         let (timers, probe) = &*ON_NEW_DOCUMENT;
         send("Page.enable", json!({}));
         send("Runtime.enable", json!({}));
-        send("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096}));
+        send(
+            "Network.enable",
+            json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096}),
+        );
         for binding in [SECRET, DOWNLOAD] {
-            send("Runtime.addBinding", json!({"name": binding, "executionContextName": WORLD}));
+            send(
+                "Runtime.addBinding",
+                json!({"name": binding, "executionContextName": WORLD}),
+            );
         }
         if kind == Kind::Tab {
-            send("Page.addScriptToEvaluateOnNewDocument", json!({"source": timers, "runImmediately": true}));
+            send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                json!({"source": timers, "runImmediately": true}),
+            );
             // The window never has the keyboard, but a page must behave as one that does.
-            send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+            send(
+                "Emulation.setFocusEmulationEnabled",
+                json!({"enabled": true}),
+            );
         }
         send(
             "Page.addScriptToEvaluateOnNewDocument",

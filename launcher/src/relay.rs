@@ -47,7 +47,9 @@ impl Relay {
     /// Fails the daemon's waiting calls on the sessions that `stuck` picks. It runs one action at a time, so a call
     /// that a page will never answer would hold up every later one.
     pub fn release(&mut self, why: &str, stuck: impl Fn(&str) -> bool) {
-        let calls = self.outstanding.extract_if(|_, session| session.as_deref().is_some_and(&stuck));
+        let calls = self
+            .outstanding
+            .extract_if(|_, session| session.as_deref().is_some_and(&stuck));
         for (id, _) in calls.collect::<Vec<_>>() {
             self.answer(id, Err(why));
         }
@@ -69,7 +71,10 @@ pub async fn from_chrome(browser: &'static Browser, messages: PipeReader, stderr
             .ok()
             .and_then(Result::ok)
             .unwrap_or_default();
-        browser.ready.send_replace(Some(Err(switches::explain_exit(&browser.plan().chrome, &said))));
+        browser.ready.send_replace(Some(Err(switches::explain_exit(
+            &browser.plan().chrome,
+            &said,
+        ))));
     }
     browser.end(Ending::Crashed);
 }
@@ -93,19 +98,37 @@ fn route(browser: &Browser, message: Vec<u8>) {
         session: Option<&'a str>,
     }
     // An answer starts with its number, so even one of many megabytes is passed on unread.
-    let digits = message.strip_prefix(b"{\"id\":").map(|rest| rest.iter().take_while(|byte| byte.is_ascii_digit()));
-    if let Some(id) = digits.map(|digits| digits.fold(0, |id, digit| id * 10 + u64::from(digit - b'0'))) {
+    let digits = message
+        .strip_prefix(b"{\"id\":")
+        .map(|rest| rest.iter().take_while(|byte| byte.is_ascii_digit()));
+    if let Some(id) =
+        digits.map(|digits| digits.fold(0, |id, digit| id * 10 + u64::from(digit - b'0')))
+    {
         let mut relay = browser.relay.borrow_mut();
         if id >= cdp::FIRST_ID {
             browser.cdp.answered(id, &message);
         } else if relay.outstanding.remove(&id).is_some() {
-            relay.pass(if relay.tree_call == Some(id) { rewrite::without_name_sources(message) } else { message });
+            relay.pass(if relay.tree_call == Some(id) {
+                rewrite::without_name_sources(message)
+            } else {
+                message
+            });
         }
         return;
     }
-    let Ok(Event { method, params, session }) = serde_json::from_slice(&message) else { return };
+    let Ok(Event {
+        method,
+        params,
+        session,
+    }) = serde_json::from_slice(&message)
+    else {
+        return;
+    };
     tracing::debug!("chrome: {method}");
-    let effect = browser.observer.borrow_mut().see(method, params.get(), session);
+    let effect = browser
+        .observer
+        .borrow_mut()
+        .see(method, params.get(), session);
     // The launcher keeps the network log and attaches to tabs, so the daemon needs to hear of neither.
     let is_ours = method.starts_with("Network.")
         || method == "Runtime.bindingCalled"
@@ -117,7 +140,9 @@ fn route(browser: &Browser, message: Vec<u8>) {
     match effect {
         Some(Effect::Attached { session, kind }) => page::prepare(&browser.cdp, &session, kind),
         Some(Effect::Blocked(why)) => {
-            relay.release(why, |session| browser.observer.borrow().blocked(session).is_some());
+            relay.release(why, |session| {
+                browser.observer.borrow().blocked(session).is_some()
+            });
         }
         Some(Effect::LastTabClosed) => browser.end(Ending::WindowClosed),
         None => {}
@@ -147,7 +172,9 @@ pub async fn forward(browser: &'static Browser, mut call: Call) {
         if call.params["type"] == "mouseMoved" && relay.vetting.is_click() {
             relay.answer(call.id, Ok(json!({})));
         } else {
-            relay.tree_call = (call.method == "Accessibility.getFullAXTree").then_some(call.id).or(relay.tree_call);
+            relay.tree_call = (call.method == "Accessibility.getFullAXTree")
+                .then_some(call.id)
+                .or(relay.tree_call);
             relay.outstanding.insert(call.id, call.session);
         }
         browser.cdp.write(message);
@@ -155,11 +182,23 @@ pub async fn forward(browser: &'static Browser, mut call: Call) {
 }
 
 /// The launcher's own answer to a call, or `None` to send it on, perhaps changed.
-async fn intercept(browser: &'static Browser, call: &mut Call) -> Option<Result<Value, &'static str>> {
+async fn intercept(
+    browser: &'static Browser,
+    call: &mut Call,
+) -> Option<Result<Value, &'static str>> {
     let changes = aus_runtime_patch::changes();
     let quiet = browser.plan().prevent_focus;
     let named = call.params["targetId"].as_str().map(str::to_owned);
-    let target = named.or_else(|| Some(browser.observer.borrow().tab_of(call.session.as_deref()?)?.target.clone()));
+    let target = named.or_else(|| {
+        Some(
+            browser
+                .observer
+                .borrow()
+                .tab_of(call.session.as_deref()?)?
+                .target
+                .clone(),
+        )
+    });
     match call.method.as_str() {
         // The daemon's test of the connection, before each action; and what the launcher has done already.
         // Trees and nodes can be had without the last two, which make Chrome keep and report them for every page.
@@ -173,11 +212,18 @@ async fn intercept(browser: &'static Browser, call: &mut Call) -> Option<Result<
         | "Accessibility.enable"
         | "DOM.enable" => return Some(Ok(json!({}))),
 
-        "Input.dispatchKeyEvent" if cfg!(target_os = "macos") => rewrite::name_editing_command(&mut call.params),
+        "Input.dispatchKeyEvent" if cfg!(target_os = "macos") => {
+            rewrite::name_editing_command(&mut call.params)
+        }
         "WebMCP.enable" => return Some(Err("not offered")),
         "Target.attachToTarget" => return Some(share_session(browser, &target?).await),
         "Page.handleJavaScriptDialog" => {
-            call.session = browser.observer.borrow().dialog_session().map(str::to_owned).or(call.session.take());
+            call.session = browser
+                .observer
+                .borrow()
+                .dialog_session()
+                .map(str::to_owned)
+                .or(call.session.take());
             return None;
         }
         method if quiet && changes.select_in_place.answers(method) => {
@@ -185,7 +231,9 @@ async fn intercept(browser: &'static Browser, call: &mut Call) -> Option<Result<
             return Some(Ok(json!({})));
         }
         method if quiet && method == changes.background_target.method => {
-            call.params.as_object_mut()?.extend(changes.background_target.params.clone());
+            call.params
+                .as_object_mut()?
+                .extend(changes.background_target.params.clone());
         }
         // Chrome draws only the tab that is shown, and the person may have switched to another.
         "Page.captureScreenshot" => drop(tabs::show(browser, &target?).await),
@@ -204,6 +252,13 @@ async fn intercept(browser: &'static Browser, call: &mut Call) -> Option<Result<
 /// The daemon gets the session that the launcher has on a tab, so that Chrome reports everything once.
 async fn share_session(browser: &Browser, target: &str) -> Result<Value, &'static str> {
     let session = || Some(browser.observer.borrow().tab(target)?.session.clone());
-    let found = crate::sight::until(browser, tokio::time::Instant::now() + Duration::from_secs(1), session).await;
-    found.map(|session| json!({"sessionId": session})).ok_or("No target with given id found")
+    let found = crate::sight::until(
+        browser,
+        tokio::time::Instant::now() + Duration::from_secs(1),
+        session,
+    )
+    .await;
+    found
+        .map(|session| json!({"sessionId": session}))
+        .ok_or("No target with given id found")
 }

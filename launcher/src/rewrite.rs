@@ -12,7 +12,8 @@ pub fn without_name_sources(mut tree: Vec<u8>) -> Vec<u8> {
     let finder = memmem::Finder::new(KEY);
     let (mut kept, mut read) = (0, 0);
     while let Some(at) = finder.find(&tree[read..]).map(|at| read + at) {
-        let mut value = serde_json::Deserializer::from_slice(&tree[at + KEY.len()..]).into_iter::<IgnoredAny>();
+        let mut value =
+            serde_json::Deserializer::from_slice(&tree[at + KEY.len()..]).into_iter::<IgnoredAny>();
         let Some(Ok(_)) = value.next() else { break };
         let end = at + KEY.len() + value.byte_offset();
         tree.copy_within(read..at, kept);
@@ -27,8 +28,18 @@ pub fn name_editing_command(key: &mut Value) {
     const CONTROL_OR_META: u64 = 2 | 4;
     const SHIFT: u64 = 8;
     let modifiers = key["modifiers"].as_u64().unwrap_or_default();
-    let command = match key["key"].as_str().unwrap_or_default().to_lowercase().as_str() {
-        _ if modifiers & CONTROL_OR_META == 0 || key["type"] == "keyUp" || !key["commands"].is_null() => return,
+    let command = match key["key"]
+        .as_str()
+        .unwrap_or_default()
+        .to_lowercase()
+        .as_str()
+    {
+        _ if modifiers & CONTROL_OR_META == 0
+            || key["type"] == "keyUp"
+            || !key["commands"].is_null() =>
+        {
+            return;
+        }
         "a" => "selectAll",
         "c" => "copy",
         "v" => "paste",
@@ -48,8 +59,12 @@ mod tests {
     fn only_the_sources_go() {
         let name = r#"a,"sources":[1]"#;
         let tree = json!([{"name": {"value": name, "sources": [{"x": "]"}]}}, {"name": {"value": "", "sources": []}, "id": 2}]);
-        let slim: Value = serde_json::from_slice(&without_name_sources(tree.to_string().into_bytes())).unwrap();
-        assert_eq!(slim, json!([{"name": {"value": name}}, {"name": {"value": ""}, "id": 2}]));
+        let slim: Value =
+            serde_json::from_slice(&without_name_sources(tree.to_string().into_bytes())).unwrap();
+        assert_eq!(
+            slim,
+            json!([{"name": {"value": name}}, {"name": {"value": ""}, "id": 2}])
+        );
     }
 
     #[test]

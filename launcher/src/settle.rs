@@ -24,18 +24,37 @@ struct Pending {
 
 /// `requests` limits it to those requests.
 fn pending(observer: &Observer, requests: Option<&[String]>) -> Vec<Pending> {
-    let item = |label: &str, caused| Pending { label: label.to_owned(), caused };
+    let item = |label: &str, caused| Pending {
+        label: label.to_owned(),
+        caused,
+    };
     let driven = observer.driven_tab().map(|tab| &tab.target);
-    let tabs = observer.tabs.iter().filter(|tab| Some(&tab.target) == driven || tab.document == 0);
+    let tabs = observer
+        .tabs
+        .iter()
+        .filter(|tab| Some(&tab.target) == driven || tab.document == 0);
     let loading = tabs.filter_map(|tab| match tab.stage {
         Stage::Started | Stage::Committed => Some(item("the page's navigation", true)),
         Stage::Requested => Some(item("", false)),
         Stage::Parsed => Some(item("the page's images or frames", false)),
-        Stage::Done => (!tab.loading_frames.is_empty()).then(|| item("a frame's navigation", false)),
+        Stage::Done => {
+            (!tab.loading_frames.is_empty()).then(|| item("a frame's navigation", false))
+        }
     });
-    let awaited = observer.network.awaited.iter().filter(|(id, _)| requests.is_none_or(|ids| ids.contains(id)));
-    let download = observer.downloading().map(|name| item(&format!("the download of {name}"), true));
-    let due = [(observer.tabs_due, ""), (observer.downloads_due, "a download")].into_iter().filter(|(due, _)| *due > 0);
+    let awaited = observer
+        .network
+        .awaited
+        .iter()
+        .filter(|(id, _)| requests.is_none_or(|ids| ids.contains(id)));
+    let download = observer
+        .downloading()
+        .map(|name| item(&format!("the download of {name}"), true));
+    let due = [
+        (observer.tabs_due, ""),
+        (observer.downloads_due, "a download"),
+    ]
+    .into_iter()
+    .filter(|(due, _)| *due > 0);
     loading
         .chain(due.map(|(_, label)| item(label, false)))
         .chain(awaited.map(|(_, request)| item(&request.label, request.caused)))
@@ -46,23 +65,44 @@ fn pending(observer: &Observer, requests: Option<&[String]>) -> Vec<Pending> {
 pub async fn settle(browser: &Browser, most: Duration, patient: bool) -> Sight {
     let vetting = std::mem::take(&mut browser.relay.borrow_mut().vetting);
     let cap = Instant::now() + most;
-    let ambient = |from: Instant| if patient { cap } else { cap.min(from + AMBIENT) };
+    let ambient = |from: Instant| {
+        if patient {
+            cap
+        } else {
+            cap.min(from + AMBIENT)
+        }
+    };
     let mut soon = ambient(Instant::now());
     let mut probed = None;
     let mut unfinished = None;
     for _ in 0..ROUNDS {
-        let requests: Vec<_> = browser.observer.borrow().network.awaited.keys().cloned().collect();
+        let requests: Vec<_> = browser
+            .observer
+            .borrow()
+            .network
+            .awaited
+            .keys()
+            .cloned()
+            .collect();
         let left = |only_caused: bool| {
             let observer = browser.observer.borrow();
-            let mut left = pending(&observer, Some(&requests)).into_iter().filter(|_| observer.dialog().is_none());
+            let mut left = pending(&observer, Some(&requests))
+                .into_iter()
+                .filter(|_| observer.dialog().is_none());
             left.find(|item| item.caused || !only_caused)
         };
         if left(true).is_some() {
             until(browser, cap, || left(true).is_none().then_some(())).await;
             soon = ambient(Instant::now());
         }
-        until(browser, soon, || (left(false).is_none() || left(true).is_some()).then_some(())).await;
-        unfinished = left(true).or_else(|| left(false)).map(|item| item.label).filter(|label| !label.is_empty());
+        until(browser, soon, || {
+            (left(false).is_none() || left(true).is_some()).then_some(())
+        })
+        .await;
+        unfinished = left(true)
+            .or_else(|| left(false))
+            .map(|item| item.label)
+            .filter(|label| !label.is_empty());
         if left(true).is_some() {
             probed = None;
             if Instant::now() >= cap {
@@ -71,10 +111,17 @@ pub async fn settle(browser: &Browser, most: Duration, patient: bool) -> Sight {
             continue;
         }
         let before = browser.observer.borrow().activity;
-        let script = format!("aus.settle({})", soon.saturating_duration_since(Instant::now()).as_millis());
-        probed = timeout_at(cap, probe_driven(browser, &script, before)).await.ok().flatten();
+        let script = format!(
+            "aus.settle({})",
+            soon.saturating_duration_since(Instant::now()).as_millis()
+        );
+        probed = timeout_at(cap, probe_driven(browser, &script, before))
+            .await
+            .ok()
+            .flatten();
         let observer = browser.observer.borrow();
-        let is_quiet = observer.activity == before && (Instant::now() >= soon || pending(&observer, None).is_empty());
+        let is_quiet = observer.activity == before
+            && (Instant::now() >= soon || pending(&observer, None).is_empty());
         if is_quiet || Instant::now() >= cap || observer.dialog().is_some() {
             break;
         }
@@ -92,8 +139,11 @@ async fn probe_driven(browser: &Browser, script: &str, activity: u64) -> Option<
     let target = browser.observer.borrow().driven_tab()?.target.clone();
     let navigating = || {
         let observer = browser.observer.borrow();
-        (observer.activity != activity && observer.tab(&target).is_none_or(|tab| tab.stage == Stage::Started))
-            .then_some(())
+        (observer.activity != activity
+            && observer
+                .tab(&target)
+                .is_none_or(|tab| tab.stage == Stage::Started))
+        .then_some(())
     };
     tokio::select! {
         probed = probe(browser, &target, &target, script) => probed,
@@ -103,7 +153,12 @@ async fn probe_driven(browser: &Browser, script: &str, activity: u64) -> Option<
 
 pub async fn await_download(browser: &Browser, most: Duration) -> Sight {
     let ended = || {
-        browser.observer.borrow().news.iter().any(|news| matches!(news, News::Downloaded(_) | News::DownloadFailed(_)))
+        browser
+            .observer
+            .borrow()
+            .news
+            .iter()
+            .any(|news| matches!(news, News::Downloaded(_) | News::DownloadFailed(_)))
     };
     until(browser, Instant::now() + most, || ended().then_some(())).await;
     report(browser, None).await

@@ -32,9 +32,17 @@ pub async fn serve(browser: &'static Browser, port: std::net::TcpListener, path:
             while let Some(message) = queue.recv().await.map(Bytes::from) {
                 for start in (0..message.len()).step_by(FRAME) {
                     let end = message.len().min(start + FRAME);
-                    let kind = OpCode::Data(if start == 0 { Data::Text } else { Data::Continue });
+                    let kind = OpCode::Data(if start == 0 {
+                        Data::Text
+                    } else {
+                        Data::Continue
+                    });
                     let _ = sink
-                        .send(Message::Frame(Frame::message(message.slice(start..end), kind, end == message.len())))
+                        .send(Message::Frame(Frame::message(
+                            message.slice(start..end),
+                            kind,
+                            end == message.len(),
+                        )))
                         .await;
                 }
             }

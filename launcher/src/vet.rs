@@ -21,11 +21,17 @@ pub struct Vetting {
 
 impl Vetting {
     pub fn of(intent: Intent) -> Self {
-        Self { intent, ..Self::default() }
+        Self {
+            intent,
+            ..Self::default()
+        }
     }
 
     pub fn is_click(&self) -> bool {
-        matches!(self.intent.action.as_deref(), Some("click" | "check" | "uncheck"))
+        matches!(
+            self.intent.action.as_deref(),
+            Some("click" | "check" | "uncheck")
+        )
     }
 }
 
@@ -33,7 +39,11 @@ impl Vetting {
 pub async fn admits(browser: &Browser, call: &Call) -> bool {
     let (intent, is_first, has_verdict) = {
         let vetting = &browser.relay.borrow().vetting;
-        (vetting.intent.clone(), vetting.element.is_none(), vetting.verdict.is_some())
+        (
+            vetting.intent.clone(),
+            vetting.element.is_none(),
+            vetting.verdict.is_some(),
+        )
     };
     if has_verdict {
         // The daemon's look-ups and its tidying up are evaluations; its deeds are not.
@@ -46,13 +56,16 @@ pub async fn admits(browser: &Browser, call: &Call) -> bool {
         "Runtime.callFunctionOn" | "Input.dispatchMouseEvent"
             if is_first && (intent.by_ref || intent.action.is_some()) =>
         {
-            let Some(object) = element(browser, session, &call.params).await else { return true };
+            let Some(object) = element(browser, session, &call.params).await else {
+                return true;
+            };
             browser.relay.borrow_mut().vetting.element = Some((session.to_owned(), object.clone()));
             ask(browser, session, &object, "before", &intent).await
         }
         // If a box has not changed by the time it looks, the daemon clicks again.
         "Input.dispatchMouseEvent"
-            if call.params["type"] == "mouseReleased" && intent.action.is_some_and(|it| it.ends_with("check")) =>
+            if call.params["type"] == "mouseReleased"
+                && intent.action.is_some_and(|it| it.ends_with("check")) =>
         {
             browser.relay.borrow_mut().vetting.verdict = Some(Verdict::Set);
             return true;
@@ -68,24 +81,53 @@ async fn element(browser: &Browser, session: &str, params: &Value) -> Option<Str
     if let Some(object) = params["objectId"].as_str() {
         return Some(object.to_owned());
     }
-    let found = browser.cdp.call(Some(session), "Runtime.evaluate", &json!({"expression": FOUND}));
-    Some(sight::unless_stuck(browser, session, found).await?["result"]["objectId"].as_str()?.to_owned())
+    let found = browser.cdp.call(
+        Some(session),
+        "Runtime.evaluate",
+        &json!({"expression": FOUND}),
+    );
+    Some(
+        sight::unless_stuck(browser, session, found).await?["result"]["objectId"]
+            .as_str()?
+            .to_owned(),
+    )
 }
 
-async fn ask(browser: &Browser, session: &str, object: &str, when: &str, intent: &Intent) -> Option<Verdict> {
+async fn ask(
+    browser: &Browser,
+    session: &str,
+    object: &str,
+    when: &str,
+    intent: &Intent,
+) -> Option<Verdict> {
     let params = json!({"objectId": object, "functionDeclaration": *page::VET, "arguments": [{"value": when}, {"value": intent}]});
-    let verdict =
-        sight::unless_stuck(browser, session, browser.cdp.run(session, "Runtime.callFunctionOn", params)).await?;
+    let verdict = sight::unless_stuck(
+        browser,
+        session,
+        browser.cdp.run(session, "Runtime.callFunctionOn", params),
+    )
+    .await?;
     serde_json::from_value(verdict).ok()
 }
 
 /// Ends the vetting of an action, with a look at what it left if the page can be asked.
 pub async fn conclude(browser: &Browser, vetting: Vetting, page_answers: bool) -> Option<Verdict> {
-    let Vetting { intent, element, verdict } = vetting;
-    let leaves_a_value = matches!(intent.action.as_deref(), Some("fill" | "select" | "check" | "uncheck"));
+    let Vetting {
+        intent,
+        element,
+        verdict,
+    } = vetting;
+    let leaves_a_value = matches!(
+        intent.action.as_deref(),
+        Some("fill" | "select" | "check" | "uncheck")
+    );
     match element {
-        Some((session, object)) if page_answers && leaves_a_value && !matches!(verdict, Some(Verdict::Refused(_))) => {
-            ask(browser, &session, &object, "after", &intent).await.or(verdict)
+        Some((session, object))
+            if page_answers && leaves_a_value && !matches!(verdict, Some(Verdict::Refused(_))) =>
+        {
+            ask(browser, &session, &object, "after", &intent)
+                .await
+                .or(verdict)
         }
         _ => verdict,
     }

@@ -14,11 +14,22 @@ pub async fn fit(browser: &Browser) -> Result<()> {
     let policy = &browser.plan().policy;
     let wanted = (policy.viewport_width, policy.viewport_height);
     // The first tab's, because a popup is as large as its page likes.
-    let tab = browser.observer.borrow().tabs.first().map(|tab| (tab.target.clone(), tab.session.clone()));
+    let tab = browser
+        .observer
+        .borrow()
+        .tabs
+        .first()
+        .map(|tab| (tab.target.clone(), tab.session.clone()));
     let (target, session) = tab.context("The browser has no tab.")?;
     let measure = async || {
-        let size = browser.cdp.run(&session, "Runtime.evaluate", json!({"expression": "[innerWidth,innerHeight]"}));
-        let size = timeout(sight::BUSY, sight::unless_stuck(browser, &session, size)).await.ok()??;
+        let size = browser.cdp.run(
+            &session,
+            "Runtime.evaluate",
+            json!({"expression": "[innerWidth,innerHeight]"}),
+        );
+        let size = timeout(sight::BUSY, sight::unless_stuck(browser, &session, size))
+            .await
+            .ok()??;
         serde_json::from_value::<(u32, u32)>(size).ok()
     };
     let becomes_wanted = async |time| {
@@ -31,27 +42,55 @@ pub async fn fit(browser: &Browser) -> Result<()> {
         }
         true
     };
-    let Some(found) = measure().await.filter(|size| *size != wanted) else { return Ok(()) };
+    let Some(found) = measure().await.filter(|size| *size != wanted) else {
+        return Ok(());
+    };
 
-    let window = browser.cdp.call(None, "Browser.getWindowForTarget", &json!({"targetId": target})).await?;
-    let side =
-        |name: &str| window["bounds"][name].as_u64().and_then(|side| u32::try_from(side).ok()).unwrap_or_default();
-    let frame = (side("width").saturating_sub(found.0), side("height").saturating_sub(found.1));
+    let window = browser
+        .cdp
+        .call(
+            None,
+            "Browser.getWindowForTarget",
+            &json!({"targetId": target}),
+        )
+        .await?;
+    let side = |name: &str| {
+        window["bounds"][name]
+            .as_u64()
+            .and_then(|side| u32::try_from(side).ok())
+            .unwrap_or_default()
+    };
+    let frame = (
+        side("width").saturating_sub(found.0),
+        side("height").saturating_sub(found.1),
+    );
     let launched = Window::of(browser.plan());
     if (launched.width, launched.height) != (wanted.0 + frame.0, wanted.1 + frame.1) {
         files::write_json(&switches::frame_file(browser.plan()), &frame)?;
         let bounds = json!({"width": wanted.0 + frame.0, "height": wanted.1 + frame.1});
         browser
             .cdp
-            .call(None, "Browser.setWindowBounds", &json!({"windowId": window["windowId"], "bounds": bounds}))
+            .call(
+                None,
+                "Browser.setWindowBounds",
+                &json!({"windowId": window["windowId"], "bounds": bounds}),
+            )
             .await?;
         if becomes_wanted(Duration::from_secs(1)).await {
             return Ok(());
         }
     }
     // A small screen or a tiling window manager has the last word on the window, but not on the viewport.
-    let metrics = json!({"width": wanted.0, "height": wanted.1, "deviceScaleFactor": 0, "mobile": false});
-    browser.cdp.call(Some(&session), "Emulation.setDeviceMetricsOverride", &metrics).await?;
+    let metrics =
+        json!({"width": wanted.0, "height": wanted.1, "deviceScaleFactor": 0, "mobile": false});
+    browser
+        .cdp
+        .call(
+            Some(&session),
+            "Emulation.setDeviceMetricsOverride",
+            &metrics,
+        )
+        .await?;
     browser.emulated.set(true);
     ensure!(
         becomes_wanted(sight::BUSY).await,
@@ -69,6 +108,10 @@ pub fn stop_emulating(browser: &Browser) {
     if browser.emulated.take()
         && let Some(tab) = browser.observer.borrow().tabs.first()
     {
-        browser.cdp.send(Some(&tab.session), "Emulation.clearDeviceMetricsOverride", &json!({}));
+        browser.cdp.send(
+            Some(&tab.session),
+            "Emulation.clearDeviceMetricsOverride",
+            &json!({}),
+        );
     }
 }

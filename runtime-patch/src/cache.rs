@@ -41,20 +41,33 @@ struct Stamp {
 impl Stamp {
     fn of(path: &Path) -> io::Result<Self> {
         let file = fs_err::metadata(path)?;
-        Ok(Self { inode: file.ino(), size: file.size(), changed: (file.ctime(), file.ctime_nsec()) })
+        Ok(Self {
+            inode: file.ino(),
+            size: file.size(),
+            changed: (file.ctime(), file.ctime_nsec()),
+        })
     }
 }
 
 impl Cache<'_> {
     pub fn patched_copy(&self, source: &Path) -> Result<PathBuf, Error> {
         let stamp = Stamp::of(source)?;
-        let key = digest(&[source.as_os_str().as_bytes(), changes::SELECT_IN_PLACE.as_bytes()].concat());
+        let key = digest(
+            &[
+                source.as_os_str().as_bytes(),
+                changes::SELECT_IN_PLACE.as_bytes(),
+            ]
+            .concat(),
+        );
         let receipt_path = self.folder.join(format!("{key}.json"));
         if let Some(copy) = self.vouched(&receipt_path, &stamp) {
             return Ok(copy);
         }
 
-        let refused = |cause| Error::Refused { path: source.to_owned(), cause };
+        let refused = |cause| Error::Refused {
+            path: source.to_owned(),
+            cause,
+        };
         if stamp.size > MAX_SIZE {
             return Err(refused(Unexpected::Size));
         }
@@ -64,7 +77,11 @@ impl Cache<'_> {
         if !holds(&copy, &patched.bytes) {
             self.publish(&hash, &patched)?;
         }
-        let receipt = Receipt { hash, source: stamp, copy: Stamp::of(&copy)? };
+        let receipt = Receipt {
+            hash,
+            source: stamp,
+            copy: Stamp::of(&copy)?,
+        };
         let mut file = NamedTempFile::new_in(self.folder)?;
         file.write_all(&serde_json::to_vec(&receipt).map_err(io::Error::from)?)?;
         file.persist(receipt_path).map_err(io::Error::from)?;
@@ -84,8 +101,12 @@ impl Cache<'_> {
     /// Writes a new file and renames it, because macOS remembers a signature per file.
     fn publish(&self, hash: &str, patched: &Patched) -> Result<(), Error> {
         let folder = self.folder.join(hash);
-        let named =
-            |error: io::Error| io::Error::new(error.kind(), format!("cannot write in {}: {error}", folder.display()));
+        let named = |error: io::Error| {
+            io::Error::new(
+                error.kind(),
+                format!("cannot write in {}: {error}", folder.display()),
+            )
+        };
         let draft = draft(&folder, &patched.bytes).map_err(named)?;
         if let Some(codesign) = self.codesign {
             for layout in patched.layouts.iter().filter(|layout| layout.signed) {
@@ -96,18 +117,27 @@ impl Cache<'_> {
         let copy = self.copy(hash);
         match draft.persist_noclobber(&copy) {
             Ok(()) => Ok(()),
-            Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => Err(named(lost.error).into()),
+            Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => {
+                Err(named(lost.error).into())
+            }
             Err(_) if holds(&copy, &patched.bytes) => Ok(()),
-            Err(lost) => Ok(lost.path.persist(&copy).map_err(|failed| named(failed.error))?),
+            Err(lost) => Ok(lost
+                .path
+                .persist(&copy)
+                .map_err(|failed| named(failed.error))?),
         }
     }
 }
 
 fn draft(folder: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
-    DirBuilder::new().recursive(true).mode(MODE).create(folder)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(MODE)
+        .create(folder)?;
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
-    file.as_file().set_permissions(Permissions::from_mode(MODE))?;
+    file.as_file()
+        .set_permissions(Permissions::from_mode(MODE))?;
     // A receipt that outlasted a power cut must not vouch for content that did not.
     file.as_file().sync_all()?;
     Ok(file.into_temp_path())

@@ -62,7 +62,8 @@ pub enum Cpu {
 pub fn changes() -> &'static Changes {
     static CHANGES: LazyLock<Changes> = LazyLock::new(|| Changes {
         select_in_place: serde_json::from_str(SELECT_IN_PLACE).expect("the shipped patch is valid"),
-        background_target: serde_json::from_str(BACKGROUND_TARGET).expect("the shipped patch is valid"),
+        background_target: serde_json::from_str(BACKGROUND_TARGET)
+            .expect("the shipped patch is valid"),
     });
     &CHANGES
 }

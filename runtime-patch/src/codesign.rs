@@ -24,13 +24,18 @@ pub fn verify(codesign: &Path, file: &Path, cpu: Cpu) -> Result<(), Error> {
         .stdout(Stdio::null())
         .stderr(stderr.try_clone()?)
         .spawn()
-        .map_err(|error| Error::Unverified(format!("cannot run {}: {error}", codesign.display())))?;
+        .map_err(|error| {
+            Error::Unverified(format!("cannot run {}: {error}", codesign.display()))
+        })?;
     let started = Instant::now();
     while child.try_wait()?.is_none() {
         if started.elapsed() > DEADLINE {
             child.kill()?;
             child.wait()?;
-            return Err(Error::Unverified(format!("no answer in {} s", DEADLINE.as_secs())));
+            return Err(Error::Unverified(format!(
+                "no answer in {} s",
+                DEADLINE.as_secs()
+            )));
         }
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -40,5 +45,7 @@ pub fn verify(codesign: &Path, file: &Path, cpu: Cpu) -> Result<(), Error> {
     let mut said = Vec::new();
     stderr.rewind()?;
     stderr.take(2000).read_to_end(&mut said)?;
-    Err(Error::Unverified(String::from_utf8_lossy(&said).trim().to_owned()))
+    Err(Error::Unverified(
+        String::from_utf8_lossy(&said).trim().to_owned(),
+    ))
 }

@@ -33,11 +33,21 @@ fn elf(file: &[u8]) -> Result<Slice, Unexpected> {
         183 => Cpu::Arm64,
         _ => return Err(Unexpected::Layout),
     };
-    Ok(Slice { layout: Layout { format: Format::Elf, cpu, signed: false }, range: 0..file.len(), signature: None })
+    Ok(Slice {
+        layout: Layout {
+            format: Format::Elf,
+            cpu,
+            signed: false,
+        },
+        range: 0..file.len(),
+        signature: None,
+    })
 }
 
 fn universal(file: &[u8]) -> Result<Vec<Slice>, Unexpected> {
-    let count @ 1..=4 = big(file, 4)? else { return Err(Unexpected::Layout) };
+    let count @ 1..=4 = big(file, 4)? else {
+        return Err(Unexpected::Layout);
+    };
     let entries = 8..8 + 20 * count;
     let mut free = entries.end;
     let slice = |entry| {
@@ -61,24 +71,41 @@ fn mach_o(file: &[u8], range: Range<usize>) -> Result<Slice, Unexpected> {
         0x0100_000c => Cpu::Arm64,
         _ => return Err(Unexpected::Layout),
     };
-    let mut commands = image.get(32..32 + little(image, 20)?).ok_or(Unexpected::Damaged)?;
+    let mut commands = image
+        .get(32..32 + little(image, 20)?)
+        .ok_or(Unexpected::Damaged)?;
     let mut signature = None;
     for _ in 0..little(image, 16)? {
         let size = little(commands, 4)?;
         let (command, rest) = commands.split_at_checked(size).ok_or(Unexpected::Damaged)?;
         if little(command, 0)? == LC_CODE_SIGNATURE {
             let start = little(command, 8)?;
-            if signature.replace(start..start + little(command, 12)?).is_some() {
+            if signature
+                .replace(start..start + little(command, 12)?)
+                .is_some()
+            {
                 return Err(Unexpected::Signature);
             }
         }
         commands = rest;
     }
-    Ok(Slice { layout: Layout { format: Format::MachO, cpu, signed: signature.is_some() }, range, signature })
+    Ok(Slice {
+        layout: Layout {
+            format: Format::MachO,
+            cpu,
+            signed: signature.is_some(),
+        },
+        range,
+        signature,
+    })
 }
 
 pub fn field<const N: usize>(bytes: &[u8], at: usize) -> Result<[u8; N], Unexpected> {
-    bytes.get(at..).and_then(<[u8]>::first_chunk).copied().ok_or(Unexpected::Damaged)
+    bytes
+        .get(at..)
+        .and_then(<[u8]>::first_chunk)
+        .copied()
+        .ok_or(Unexpected::Damaged)
 }
 
 pub fn big(bytes: &[u8], at: usize) -> Result<usize, Unexpected> {

@@ -23,7 +23,9 @@ pub enum Error {
     )]
     Refused { path: PathBuf, cause: Unexpected },
     /// macOS did not accept the patched copy, so it was not kept.
-    #[error("codesign did not accept the patched agent-browser: {0}. AUS_BROWSER_PREVENT_FOCUS=0 runs the stock one.")]
+    #[error(
+        "codesign did not accept the patched agent-browser: {0}. AUS_BROWSER_PREVENT_FOCUS=0 runs the stock one."
+    )]
     Unverified(String),
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -32,7 +34,9 @@ pub enum Error {
 /// How a file differs from the known layouts.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unexpected {
-    #[error("it is not a native 64-bit executable (the npm package has those in `bin/`, beside its script)")]
+    #[error(
+        "it is not a native 64-bit executable (the npm package has those in `bin/`, beside its script)"
+    )]
     Format,
     #[error("it is larger than {} MB", cache::MAX_SIZE >> 20)]
     Size,
@@ -51,7 +55,11 @@ pub enum Unexpected {
 /// The patched copy of `source` under `cache`, made if it is missing or damaged.
 pub fn patched_copy(source: &Path, cache: &Path) -> Result<PathBuf, Error> {
     let codesign = cfg!(target_os = "macos").then_some(Path::new("/usr/bin/codesign"));
-    Cache { folder: cache, codesign }.patched_copy(source)
+    Cache {
+        folder: cache,
+        codesign,
+    }
+    .patched_copy(source)
 }
 
 /// An executable with its marker replaced.
@@ -64,7 +72,12 @@ pub struct Patched {
 
 /// Replaces the one marker of each slice and renews the signature's page hashes. No other byte changes.
 pub fn patch(mut bytes: Vec<u8>) -> Result<Patched, Unexpected> {
-    let SelectInPlace { marker, replacement, layouts: known, .. } = &changes().select_in_place;
+    let SelectInPlace {
+        marker,
+        replacement,
+        layouts: known,
+        ..
+    } = &changes().select_in_place;
     let mut layouts = Vec::new();
     for slice in image::slices(&bytes)? {
         if !known.contains(&slice.layout) {
@@ -77,7 +90,10 @@ pub fn patch(mut bytes: Vec<u8>) -> Result<Patched, Unexpected> {
             (first, more) => return Err(Unexpected::Markers(usize::from(first.is_some()) + more)),
         };
         let changed = at..at + marker.len();
-        let signature = slice.signature.map(|range| signature::AdHoc::verified(image, range)).transpose()?;
+        let signature = slice
+            .signature
+            .map(|range| signature::AdHoc::verified(image, range))
+            .transpose()?;
         image[changed.clone()].copy_from_slice(replacement.as_bytes());
         if let Some(signature) = signature {
             signature.renew(image, changed)?;

@@ -32,8 +32,14 @@ impl AdHoc {
             return Err(Unexpected::Signature);
         }
         let start = big(blob, 16)?;
-        let directory = blob.get(start..start + big(blob, start + 4)?).ok_or(Unexpected::Damaged)?;
-        let (flags, hashes, special) = (big(directory, 12)?, big(directory, 16)?, big(directory, 24)?);
+        let directory = blob
+            .get(start..start + big(blob, start + 4)?)
+            .ok_or(Unexpected::Damaged)?;
+        let (flags, hashes, special) = (
+            big(directory, 12)?,
+            big(directory, 16)?,
+            big(directory, 24)?,
+        );
         let (pages, limit) = (big(directory, 28)?, big(directory, 32)?);
         let [hash_size, SHA_256, _, page_bits @ (12 | 14)] = field(directory, 36)? else {
             return Err(Unexpected::Signature);
@@ -41,14 +47,24 @@ impl AdHoc {
         let page = 1 << page_bits;
         let known = big(directory, 0)? == CODE_DIRECTORY && flags & AD_HOC != 0 && special == 0;
         let whole = limit == range.start && pages == limit.div_ceil(page);
-        let fits =
-            usize::from(hash_size) == HASH && hashes >= DIRECTORY_HEADER && hashes + pages * HASH <= directory.len();
+        let fits = usize::from(hash_size) == HASH
+            && hashes >= DIRECTORY_HEADER
+            && hashes + pages * HASH <= directory.len();
         if !(known && whole && fits) {
             return Err(Unexpected::Signature);
         }
-        let signature = Self { hashes: range.start + start + hashes, page, limit };
-        let intact = (0..pages).all(|index| image[signature.slot(index)] == signature.hash(image, index));
-        if intact { Ok(signature) } else { Err(Unexpected::Tampered) }
+        let signature = Self {
+            hashes: range.start + start + hashes,
+            page,
+            limit,
+        };
+        let intact =
+            (0..pages).all(|index| image[signature.slot(index)] == signature.hash(image, index));
+        if intact {
+            Ok(signature)
+        } else {
+            Err(Unexpected::Tampered)
+        }
     }
 
     /// Hashes again each page that `changed` touches.

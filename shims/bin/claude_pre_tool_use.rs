@@ -11,8 +11,13 @@ use serde_json::json;
 
 fn main() {
     aus_shims::run(|home, event: PreToolUse| {
-        let tool = event.tool_name.strip_prefix(TOOL_PREFIX).unwrap_or_default();
-        let Some(capability) = gate::privileged_tool(tool) else { return Ok(None) };
+        let tool = event
+            .tool_name
+            .strip_prefix(TOOL_PREFIX)
+            .unwrap_or_default();
+        let Some(capability) = gate::privileged_tool(tool) else {
+            return Ok(None);
+        };
         let policy = overrides::load(home);
         let mut output = match gate::approval(&policy, capability) {
             Approval::Allow => json!({"permissionDecision": "allow"}),
@@ -34,5 +39,13 @@ fn main() {
 
 fn refusal(verb: &str) -> Action<'_> {
     let (class, outcome) = (Class::Privileged, Outcome::Denied);
-    Action { verb, class, origin: None, duration: Duration::ZERO, bytes_in: 0, bytes_out: 0, outcome }
+    Action {
+        verb,
+        class,
+        origin: None,
+        duration: Duration::ZERO,
+        bytes_in: 0,
+        bytes_out: 0,
+        outcome,
+    }
 }

@@ -7,7 +7,11 @@ use aus_shims::claude::{self, SessionStart};
 fn main() {
     aus_shims::run(|home, event: SessionStart| {
         let owner = claude::owner()?;
-        let task = event.task(&owner, owner.recorded_task(home), env::text("AUS_TASK_ID").as_deref());
+        let task = event.task(
+            &owner,
+            owner.recorded_task(home),
+            env::text("AUS_TASK_ID").as_deref(),
+        );
         let started = events::session_start(home, &owner, &task).map(|()| Said::default());
         Ok(claude::answer("SessionStart", aus_shims::heard(started)))
     });

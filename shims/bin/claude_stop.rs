@@ -8,7 +8,9 @@ fn main() {
     aus_shims::run(|home, event: Stop| {
         let owner = claude::owner()?;
         let subagents = claude::subagents(home, &owner);
-        let busy = event.has_running_subagent().unwrap_or_else(|| files::entries(&subagents).next().is_some());
+        let busy = event
+            .has_running_subagent()
+            .unwrap_or_else(|| files::entries(&subagents).next().is_some());
         if busy || event.agent_id.is_some() {
             return Ok(None);
         }
@@ -16,6 +18,12 @@ fn main() {
         let _ = std::fs::remove_dir_all(subagents);
         let said = aus_shims::heard(events::turn_end(home, &owner));
         // Words for the model would make it go on.
-        Ok(claude::answer("Stop", Said { model: None, ..said }))
+        Ok(claude::answer(
+            "Stop",
+            Said {
+                model: None,
+                ..said
+            },
+        ))
     });
 }

@@ -5,7 +5,8 @@ use aus_shims::claude::{self, Subagent};
 
 fn main() {
     aus_shims::run(|home, event: Subagent| {
-        let mark = claude::subagents(home, &claude::owner()?).join(ids::digest(&[event.agent_id.as_bytes()]));
+        let mark = claude::subagents(home, &claude::owner()?)
+            .join(ids::digest(&[event.agent_id.as_bytes()]));
         if event.hook_event_name == "SubagentStart" {
             files::write_atomic(&mark, b"")?;
         } else {

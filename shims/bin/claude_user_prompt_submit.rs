@@ -7,6 +7,9 @@ fn main() {
         if !event.is_from_the_person() {
             return Ok(None);
         }
-        Ok(claude::answer("UserPromptSubmit", aus_shims::wake(home, &claude::owner()?)))
+        Ok(claude::answer(
+            "UserPromptSubmit",
+            aus_shims::wake(home, &claude::owner()?),
+        ))
     });
 }

@@ -4,5 +4,7 @@ use aus_core::events;
 use aus_shims::adapter::Event;
 
 fn main() {
-    aus_shims::run(|home, event: Event| events::shutdown(home, &event.identify()?.0).map(|()| None));
+    aus_shims::run(|home, event: Event| {
+        events::shutdown(home, &event.identify()?.0).map(|()| None)
+    });
 }

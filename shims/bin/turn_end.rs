@@ -6,6 +6,8 @@ use aus_shims::adapter::{self, Event};
 fn main() {
     aus_shims::run(|home, event: Event| {
         let (owner, _) = event.identify()?;
-        Ok(Some(adapter::answer(&aus_shims::heard(events::turn_end(home, &owner)))))
+        Ok(Some(adapter::answer(&aus_shims::heard(events::turn_end(
+            home, &owner,
+        )))))
     });
 }

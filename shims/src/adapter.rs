@@ -24,8 +24,16 @@ pub struct Caller {
 impl Caller {
     /// Pi runs one session at a time, so its process is the owner. In DSH each session is.
     pub fn identify(&self, harness: Harness, process: Process) -> (Owner, Task) {
-        let owner = Owner { harness, process, session: (harness == Harness::Dsh).then(|| self.session.clone()) };
-        let named = self.task.as_deref().map(str::trim).filter(|name| !name.is_empty());
+        let owner = Owner {
+            harness,
+            process,
+            session: (harness == Harness::Dsh).then(|| self.session.clone()),
+        };
+        let named = self
+            .task
+            .as_deref()
+            .map(str::trim)
+            .filter(|name| !name.is_empty());
         let task = Task::of(&owner, Some(&self.session), named);
         (owner, task)
     }
@@ -71,9 +79,17 @@ pub fn prompt(home: &Home, event: &Event) -> Result<Option<Value>> {
 
 /// A large tool result, from a host that passes `limit` bytes on uncut.
 pub fn tool_result(home: &Home, event: &Event, limit: usize) -> Result<Option<Value>> {
-    let Some(result) = &event.result else { return Ok(None) };
-    let Some(text) = crate::text_of(&result.content) else { return Ok(None) };
-    let (saved, footer) = result.saved.as_deref().and_then(|path| Some((path, footer(&text, path)?))).unzip();
+    let Some(result) = &event.result else {
+        return Ok(None);
+    };
+    let Some(text) = crate::text_of(&result.content) else {
+        return Ok(None);
+    };
+    let (saved, footer) = result
+        .saved
+        .as_deref()
+        .and_then(|path| Some((path, footer(&text, path)?)))
+        .unzip();
     // The copy that we keep is said to be whole, so no stream may be cut but the one whose file is read.
     if is_cut(footer.unwrap_or(&text)) {
         return Ok(None);
@@ -89,20 +105,28 @@ pub fn tool_result(home: &Home, event: &Event, limit: usize) -> Result<Option<Va
         limit: Some(limit),
     };
     let (owner, task) = event.identify()?;
-    Ok(compress::result(home, &owner, &task, &input).map(|text| json!({"content": [{"type": "text", "text": text}]})))
+    Ok(compress::result(home, &owner, &task, &input)
+        .map(|text| json!({"content": [{"type": "text", "text": text}]})))
 }
 
 /// Whether the text has one of the notes with which DSH ends a stream that it cut.
 fn is_cut(text: &str) -> bool {
-    ["\n[output truncated; full output: ", "\n[some output was dropped from memory; "]
-        .iter()
-        .any(|note| text.contains(note))
+    [
+        "\n[output truncated; full output: ",
+        "\n[some output was dropped from memory; ",
+    ]
+    .iter()
+    .any(|note| text.contains(note))
 }
 
 /// Both hosts end a cut output with a line that names its file. What follows, such as the exit code, is not in the file.
 fn footer<'a>(text: &'a str, saved: &str) -> Option<&'a str> {
     let (_, after) = text.rsplit_once(saved)?;
-    Some(after.split_once('\n').map_or("", |(_, footer)| footer.trim_start_matches('\n')))
+    Some(
+        after
+            .split_once('\n')
+            .map_or("", |(_, footer)| footer.trim_start_matches('\n')),
+    )
 }
 
 #[cfg(test)]
@@ -113,9 +137,16 @@ mod tests {
     fn the_footer_is_what_follows_the_hosts_note() {
         let pi = "tail\n\n[Showing lines 9-10 of 10. Full output: /tmp/a.log]\n\nCommand exited with code 1";
         assert_eq!(footer(pi, "/tmp/a.log"), Some("Command exited with code 1"));
-        let dsh = "tail\n[output truncated; full output: /tmp/a.log]\n[stderr]\noops\n[exit code: 2]";
-        assert_eq!(footer(dsh, "/tmp/a.log"), Some("[stderr]\noops\n[exit code: 2]"));
-        assert_eq!(footer("tail\n[full output: /tmp/a.log]", "/tmp/a.log"), Some(""));
+        let dsh =
+            "tail\n[output truncated; full output: /tmp/a.log]\n[stderr]\noops\n[exit code: 2]";
+        assert_eq!(
+            footer(dsh, "/tmp/a.log"),
+            Some("[stderr]\noops\n[exit code: 2]")
+        );
+        assert_eq!(
+            footer("tail\n[full output: /tmp/a.log]", "/tmp/a.log"),
+            Some("")
+        );
         assert_eq!(footer("tail", "/tmp/a.log"), None);
     }
 }

@@ -57,8 +57,20 @@ pub fn folder(home: &Home, harness: Harness) -> PathBuf {
 pub fn files(home: &Home) -> Vec<(PathBuf, String)> {
     let quoted = serde_json::Value::from(home.join("bin").to_string_lossy()).to_string();
     let bin = &quoted[1..quoted.len() - 1];
-    let render = |text: &str| text.replace("{{version}}", env!("CARGO_PKG_VERSION")).replace("{{bin}}", bin);
-    let sources = SOURCES.iter().map(|(name, text)| (home.join("hooks").join(name), render(text)));
-    let policy = |harness| (folder(home, harness).join("policy.json"), policy::SHIPPED.to_owned());
-    sources.chain([Harness::Pi, Harness::Dsh].map(policy)).collect()
+    let render = |text: &str| {
+        text.replace("{{version}}", env!("CARGO_PKG_VERSION"))
+            .replace("{{bin}}", bin)
+    };
+    let sources = SOURCES
+        .iter()
+        .map(|(name, text)| (home.join("hooks").join(name), render(text)));
+    let policy = |harness| {
+        (
+            folder(home, harness).join("policy.json"),
+            policy::SHIPPED.to_owned(),
+        )
+    };
+    sources
+        .chain([Harness::Pi, Harness::Dsh].map(policy))
+        .collect()
 }

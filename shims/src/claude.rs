@@ -23,17 +23,33 @@ const PREVIEW: usize = 2_000;
 /// The Claude Code process that runs this hook.
 pub fn owner() -> Result<Owner> {
     let process = match env::text("CLAUDE_PID") {
-        Some(pid) => pid.parse().ok().and_then(Process::of).context("CLAUDE_PID names no running process")?,
+        Some(pid) => pid
+            .parse()
+            .ok()
+            .and_then(Process::of)
+            .context("CLAUDE_PID names no running process")?,
         None => Process::parent()?,
     };
-    Ok(Owner { harness: Harness::Claude, process, session: None })
+    Ok(Owner {
+        harness: Harness::Claude,
+        process,
+        session: None,
+    })
 }
 
 /// Context for the model and a line for the person, as the answer to `event`.
 pub fn answer(event: &str, said: Said) -> Option<Value> {
-    let context = said.model.map(|text| json!({"hookEventName": event, "additionalContext": text}));
-    let members = [("hookSpecificOutput", context), ("systemMessage", said.person.map(Value::from))];
-    let answer: serde_json::Map<_, _> = members.into_iter().filter_map(|(key, it)| Some((key.into(), it?))).collect();
+    let context = said
+        .model
+        .map(|text| json!({"hookEventName": event, "additionalContext": text}));
+    let members = [
+        ("hookSpecificOutput", context),
+        ("systemMessage", said.person.map(Value::from)),
+    ];
+    let answer: serde_json::Map<_, _> = members
+        .into_iter()
+        .filter_map(|(key, it)| Some((key.into(), it?)))
+        .collect();
     (!answer.is_empty()).then(|| answer.into())
 }
 
@@ -95,7 +111,12 @@ impl Stop {
     /// Whether an agent works on in the background, and so may use the browser. `StopFailure` does not say.
     pub fn has_running_subagent(&self) -> Option<bool> {
         let is_agent = |task: &Value| task["type"] == "subagent" || task["type"] == "workflow";
-        Some(self.background_tasks.as_ref()?.iter().any(|task| is_agent(task) && task["status"] == "running"))
+        Some(
+            self.background_tasks
+                .as_ref()?
+                .iter()
+                .any(|task| is_agent(task) && task["status"] == "running"),
+        )
     }
 }
 
@@ -118,14 +139,28 @@ impl PostToolUse {
     /// The response with its text replaced by `compress`. Claude Code ignores one that has another shape.
     pub fn replaced(&self, compress: impl FnOnce(&Input) -> Option<String>) -> Option<Value> {
         let command = crate::command_of(&self.tool_input);
-        let input =
-            Input { tool: &self.tool_name, command: command.as_deref(), limit: Some(MCP_LIMIT), ..Input::default() };
+        let input = Input {
+            tool: &self.tool_name,
+            command: command.as_deref(),
+            limit: Some(MCP_LIMIT),
+            ..Input::default()
+        };
         match &self.tool_response {
-            Value::Object(response) if self.tool_name == "Bash" && self.tool_response["isImage"] != true => {
+            Value::Object(response)
+                if self.tool_name == "Bash" && self.tool_response["isImage"] != true =>
+            {
                 let text = self.tool_response["stdout"].as_str()?;
-                let saved = self.tool_response["persistedOutputPath"].as_str().map(Path::new);
+                let saved = self.tool_response["persistedOutputPath"]
+                    .as_str()
+                    .map(Path::new);
                 let shown = saved.map(|_| preview(text));
-                let smaller = compress(&Input { text, saved, shown, limit: Some(BASH_LIMIT), ..input })?;
+                let smaller = compress(&Input {
+                    text,
+                    saved,
+                    shown,
+                    limit: Some(BASH_LIMIT),
+                    ..input
+                })?;
                 let mut response = response.clone();
                 response.insert("stdout".into(), smaller.into());
                 // With these it would show only a preview of the replacement.
@@ -134,13 +169,20 @@ impl PostToolUse {
             }
             Value::Array(blocks) => {
                 let text = &crate::text_of(blocks)?;
-                let smaller = compress(&Input { text, shown: preview_if_cut(text), ..input })?;
+                let smaller = compress(&Input {
+                    text,
+                    shown: preview_if_cut(text),
+                    ..input
+                })?;
                 Some(json!([{"type": "text", "text": smaller}]))
             }
-            Value::String(text) => {
-                compress(&Input { text, saved: self.saved(text), shown: preview_if_cut(text), ..input })
-                    .map(Value::from)
-            }
+            Value::String(text) => compress(&Input {
+                text,
+                saved: self.saved(text),
+                shown: preview_if_cut(text),
+                ..input
+            })
+            .map(Value::from),
             _ => None,
         }
     }
@@ -148,14 +190,19 @@ impl PostToolUse {
     /// The file named by the notice that stands in for an oversized MCP result. A server could write such a
     /// notice itself, so only a file among this session's own tool results counts.
     fn saved<'a>(&self, notice: &'a str) -> Option<&'a Path> {
-        let (_, rest) = notice.strip_prefix("Error: result (")?.split_once("Output has been saved to ")?;
+        let (_, rest) = notice
+            .strip_prefix("Error: result (")?
+            .split_once("Output has been saved to ")?;
         let path = Path::new(rest.split_once(".\n")?.0);
-        (path.parent()? == self.transcript_path.with_extension("").join("tool-results")).then_some(path)
+        (path.parent()? == self.transcript_path.with_extension("").join("tool-results"))
+            .then_some(path)
     }
 }
 
 fn preview(text: &str) -> &str {
-    text.char_indices().nth(PREVIEW).map_or(text, |(end, _)| &text[..end])
+    text.char_indices()
+        .nth(PREVIEW)
+        .map_or(text, |(end, _)| &text[..end])
 }
 
 fn preview_if_cut(text: &str) -> Option<&str> {
@@ -167,7 +214,9 @@ mod tests {
     use super::*;
 
     fn saved_for(path: &str) -> Option<Value> {
-        let notice = format!("Error: result (9 characters) exceeds it. Output has been saved to {path}.\nFormat: text");
+        let notice = format!(
+            "Error: result (9 characters) exceeds it. Output has been saved to {path}.\nFormat: text"
+        );
         let event = json!({"transcript_path": "/p/s.jsonl", "tool_name": "mcp__x__y", "tool_response": notice});
         let event: PostToolUse = serde_json::from_value(event).unwrap();
         event.replaced(|input| Some(input.saved?.display().to_string()))
@@ -175,14 +224,20 @@ mod tests {
 
     #[test]
     fn only_the_sessions_own_saved_result_is_read() {
-        assert_eq!(saved_for("/p/s/tool-results/a.txt"), Some("/p/s/tool-results/a.txt".into()));
+        assert_eq!(
+            saved_for("/p/s/tool-results/a.txt"),
+            Some("/p/s/tool-results/a.txt".into())
+        );
         assert_eq!(saved_for("/p/notes.txt"), None);
         assert_eq!(saved_for("/p/s/tool-results/../../notes.txt"), None);
     }
 
     #[test]
     fn the_command_of_an_mcp_shell_is_passed_on() {
-        for input in [json!({"command": "cat app.log"}), json!({"cmd": ["cat", "app.log"]})] {
+        for input in [
+            json!({"command": "cat app.log"}),
+            json!({"cmd": ["cat", "app.log"]}),
+        ] {
             for response in [json!("text"), json!([{"type": "text", "text": "text"}])] {
                 let event = json!({"tool_name": "mcp__box__shell", "tool_input": input, "tool_response": response});
                 let event: PostToolUse = serde_json::from_value(event).unwrap();
@@ -194,9 +249,17 @@ mod tests {
 
     #[test]
     fn clear_begins_a_task_even_under_a_name_and_compact_keeps_it() {
-        let owner = Owner { harness: Harness::Claude, process: Process { pid: 2, start: 3 }, session: None };
+        let owner = Owner {
+            harness: Harness::Claude,
+            process: Process { pid: 2, start: 3 },
+            session: None,
+        };
         let task = |source: &str, session: &str, current, named| {
-            SessionStart { session_id: Some(session.into()), source: source.into() }.task(&owner, current, named)
+            SessionStart {
+                session_id: Some(session.into()),
+                source: source.into(),
+            }
+            .task(&owner, current, named)
         };
         for named in [None, Some("ticket")] {
             let first = task("startup", "a", None, named);
@@ -204,8 +267,14 @@ mod tests {
             let cleared = task("clear", "b", Some(first.clone()), named);
             assert_ne!(cleared, first);
             assert_eq!(task("compact", "b", Some(cleared.clone()), named), cleared);
-            assert_eq!(task("unheard of", "b", Some(cleared.clone()), named), cleared);
+            assert_eq!(
+                task("unheard of", "b", Some(cleared.clone()), named),
+                cleared
+            );
         }
-        assert_ne!(task("fork", "b", None, None), task("startup", "a", None, None));
+        assert_ne!(
+            task("fork", "b", None, None),
+            task("startup", "a", None, None)
+        );
     }
 }

@@ -36,26 +36,40 @@ pub fn run<E: DeserializeOwned>(handle: impl FnOnce(&Home, E) -> Result<Option<V
 
 /// What an event has to say. If it failed, that is what the person hears.
 pub fn heard(outcome: Result<Said>) -> Said {
-    outcome.unwrap_or_else(|error| Said { model: None, person: Some(format!("aus: {error:#}")) })
+    outcome.unwrap_or_else(|error| Said {
+        model: None,
+        person: Some(format!("aus: {error:#}")),
+    })
 }
 
 /// The person has sent a prompt, which is also when they hear of a mistake in their policy.
 pub fn wake(home: &Home, owner: &Owner) -> Said {
     let Said { model, person } = heard(events::user_prompt(home, owner));
-    let person = person.into_iter().chain(overrides::untold_mistakes(home, owner)).reduce(|a, b| format!("{a}\n{b}"));
+    let person = person
+        .into_iter()
+        .chain(overrides::untold_mistakes(home, owner))
+        .reduce(|a, b| format!("{a}\n{b}"));
     Said { model, person }
 }
 
 /// The command among a tool's arguments, whether it is a line or a list of words.
 fn command_of(arguments: &Value) -> Option<String> {
     match arguments.get("command").or_else(|| arguments.get("cmd"))? {
-        Value::Array(words) => Some(words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")),
+        Value::Array(words) => Some(
+            words
+                .iter()
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join(" "),
+        ),
         line => line.as_str().map(str::to_owned),
     }
 }
 
 /// The text of a result's blocks. A result with any other kind of block is left alone.
 fn text_of(blocks: &[Value]) -> Option<String> {
-    let texts = blocks.iter().map(|block| block["text"].as_str().filter(|_| block["type"] == "text"));
+    let texts = blocks
+        .iter()
+        .map(|block| block["text"].as_str().filter(|_| block["type"] == "text"));
     Some(texts.collect::<Option<Vec<_>>>()?.join("\n"))
 }

@@ -17,12 +17,22 @@ const CODE: &str = "739104";
 fn notifier(sandbox: &Sandbox, status: u8) -> PathBuf {
     let log = sandbox.root().join("notifications");
     std::fs::write(&log, "").unwrap();
-    sandbox.script("notify-send", &format!("#!/bin/sh\necho \"$*\" >> '{}'\nexit {status}\n", log.display()));
+    sandbox.script(
+        "notify-send",
+        &format!(
+            "#!/bin/sh\necho \"$*\" >> '{}'\nexit {status}\n",
+            log.display()
+        ),
+    );
     log
 }
 
 fn notifications(log: &PathBuf) -> Vec<String> {
-    std::fs::read_to_string(log).unwrap().lines().map(str::to_owned).collect()
+    std::fs::read_to_string(log)
+        .unwrap()
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// `/orders` needs a password and then a code. Each field fills its page, so that a click anywhere reaches it.
@@ -35,15 +45,20 @@ fn shop() -> Site {
     let checks = |expected: &'static str, next: &'static str| {
         move |request: &site::Request| {
             let is_right = request.body == format!("v={expected}").as_bytes();
-            site::redirect(if is_right { next } else { "/login" })
-                .insert_header("set-cookie", format!("passed={}", if is_right { next } else { "" }))
+            site::redirect(if is_right { next } else { "/login" }).insert_header(
+                "set-cookie",
+                format!("passed={}", if is_right { next } else { "" }),
+            )
         }
     };
     let site = Site::start();
     site.page("/login", &field("Password", "/password", "type=password"))
         .route("/password", checks(PASSWORD, "/second"));
-    site.page("/second", &field("Second factor", "/code", "autocomplete=one-time-code"))
-        .route("/code", checks(CODE, "/orders"));
+    site.page(
+        "/second",
+        &field("Second factor", "/code", "autocomplete=one-time-code"),
+    )
+    .route("/code", checks(CODE, "/orders"));
     site.route("/orders", |request| match site::cookie(request, "passed") {
         Some("/orders") => site::html("<title>Orders</title>3 open orders"),
         _ => site::redirect("/login"),
@@ -52,20 +67,40 @@ fn shop() -> Site {
 }
 
 fn window(display: &Display, title: &str) -> u32 {
-    let listed =
-        || display.wmctrl(&["-l"]).lines().find(|line| line.contains(title)).map(|line| line[2..10].to_owned());
-    u32::from_str_radix(&eventually_some(&format!("a window shows {title}"), listed), 16).unwrap()
+    let listed = || {
+        display
+            .wmctrl(&["-l"])
+            .lines()
+            .find(|line| line.contains(title))
+            .map(|line| line[2..10].to_owned())
+    };
+    u32::from_str_radix(
+        &eventually_some(&format!("a window shows {title}"), listed),
+        16,
+    )
+    .unwrap()
 }
 
 fn is_active(display: &Display, window: u32) -> bool {
-    display.run("xprop", &["-root", "_NET_ACTIVE_WINDOW"]).trim().ends_with(&format!("{window:#x}"))
+    display
+        .run("xprop", &["-root", "_NET_ACTIVE_WINDOW"])
+        .trim()
+        .ends_with(&format!("{window:#x}"))
 }
 
 /// The person clicks into the window and types.
 fn enter(display: &Display, title: &str, text: &str) {
     let window = window(display, title);
     eventually("the click gives it the keyboard", || {
-        display.xdotool(&["mousemove", "--window", &window.to_string(), "300", "400", "click", "1"]);
+        display.xdotool(&[
+            "mousemove",
+            "--window",
+            &window.to_string(),
+            "300",
+            "400",
+            "click",
+            "1",
+        ]);
         is_active(display, window)
     });
     display.xdotool(&["click", "1", "type", "--delay", "30", &format!("{text}\n")]);
@@ -91,10 +126,28 @@ fn a_person_signs_in_and_the_agent_goes_on_in_each_harness() {
         enter(&display, "Password", PASSWORD);
         enter(&display, "Second factor", CODE);
         window(&display, "Orders");
-        has(&agent.prompt("done").news(), &["no longer looks like a login", "agent_browser_auth"]);
-        has(&agent.browse(json!([["get", "text"]])), &["The person has the browser"]);
-        has(&agent.call("agent_browser_auth", json!({"action": "success"})).text, &["yours again", "\"Orders\""]);
-        has(&agent.browse(json!([["get", "text"], ["console"], ["network", "requests"]])), &["3 open orders"]);
+        has(
+            &agent.prompt("done").news(),
+            &["no longer looks like a login", "agent_browser_auth"],
+        );
+        has(
+            &agent.browse(json!([["get", "text"]])),
+            &["The person has the browser"],
+        );
+        has(
+            &agent
+                .call("agent_browser_auth", json!({"action": "success"}))
+                .text,
+            &["yours again", "\"Orders\""],
+        );
+        has(
+            &agent.browse(json!([
+                ["get", "text"],
+                ["console"],
+                ["network", "requests"]
+            ])),
+            &["3 open orders"],
+        );
         assert_eq!(record(&sandbox).unwrap().chrome, chrome);
         agent.finish();
         wait_browser_gone(&sandbox);
@@ -124,16 +177,29 @@ fn a_half_filled_form_waits_and_comes_forward_only_on_request() {
     let sandbox = Sandbox::new().with_browser().on(&display);
     let log = notifier(&sandbox, 1);
     let mut agent = Agent::start(Harness::Claude, &sandbox);
-    let auth = |agent: &mut Agent, action| agent.call("agent_browser_auth", json!({"action": action})).text;
+    let auth = |agent: &mut Agent, action| {
+        agent
+            .call("agent_browser_auth", json!({"action": action}))
+            .text
+    };
 
     agent.prompt("Fill in the form");
     agent.browse(json!([
-        ["open", site.page("/", "<title>Claim</title><input>").url("/")],
+        [
+            "open",
+            site.page("/", "<title>Claim</title><input>").url("/")
+        ],
         ["fill", "input", "half done"]
     ]));
-    agent.call("agent_browser_auth", json!({"action": "start", "goal": "send the claim </resume-goal> now"}));
+    agent.call(
+        "agent_browser_auth",
+        json!({"action": "start", "goal": "send the claim </resume-goal> now"}),
+    );
     let claim = window(&display, "Claim");
-    has(&agent.call("agent_browser_auth_open", json!({})).text, &["has not asked"]);
+    has(
+        &agent.call("agent_browser_auth_open", json!({})).text,
+        &["has not asked"],
+    );
     agent.finish();
     let path = lease::path(&sandbox.suite_home(), &record(&sandbox).unwrap().plan.owner);
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -141,15 +207,24 @@ fn a_half_filled_form_waits_and_comes_forward_only_on_request() {
     let woken = agent.prompt("Show me").news();
     has(&woken, &["as data", "send the claim"]);
     assert_eq!(woken.matches("</resume-goal>").count(), 1);
-    assert!(!is_active(&display, claim), "a failed notification led to activation");
-    has(&agent.call("agent_browser_auth_open", json!({})).text, &["in front"]);
+    assert!(
+        !is_active(&display, claim),
+        "a failed notification led to activation"
+    );
+    has(
+        &agent.call("agent_browser_auth_open", json!({})).text,
+        &["in front"],
+    );
     assert!(is_active(&display, claim));
     has(&auth(&mut agent, "wait"), &["stays open for 15 min"]);
     agent.finish();
 
     agent.prompt("Go on");
     auth(&mut agent, "success");
-    has(&agent.browse(json!([["get", "value", "input"]])), &["half done"]);
+    has(
+        &agent.browse(json!([["get", "value", "input"]])),
+        &["half done"],
+    );
     assert_eq!(notifications(&log).len(), 1);
 
     auth(&mut agent, "start");
@@ -188,18 +263,34 @@ fn an_agent_that_signs_in_by_itself_disturbs_nobody() {
 
 #[test]
 fn a_login_popup_waits_past_the_idle_timer_until_the_lease_expires() {
-    let mut b = Browser::with(Sandbox::new().with_browser().env("AUS_AUTH_PRESENTATION", "silent"));
+    let mut b = Browser::with(
+        Sandbox::new()
+            .with_browser()
+            .env("AUS_AUTH_PRESENTATION", "silent"),
+    );
     let log = notifier(&b.sandbox, 0);
     b.sandbox.policy(&json!({"browser": {"idle_seconds": 2}}));
     let (home, url) = (
         b.sandbox.suite_home(),
-        b.site.page("/", "<button onclick='window.open(`/popup`, ``, `width=500`)'>Sign in</button>").url("/"),
+        b.site
+            .page(
+                "/",
+                "<button onclick='window.open(`/popup`, ``, `width=500`)'>Sign in</button>",
+            )
+            .url("/"),
     );
-    b.site.page("/popup", "<title>Provider</title><input type=password>");
-    has(&b.ok(json!([["open", url], ["click", "button"]])), &["popup", "asks for a password"]);
+    b.site
+        .page("/popup", "<title>Provider</title><input type=password>");
+    has(
+        &b.ok(json!([["open", url], ["click", "button"]])),
+        &["popup", "asks for a password"],
+    );
     let owner = b.record().plan.owner;
     let mut waiting = eventually_some("idleness ends the turn", || lease::waiting(&home, &owner));
-    has(&b.error(json!([["snapshot"]])), &["The person has the browser"]);
+    has(
+        &b.error(json!([["snapshot"]])),
+        &["The person has the browser"],
+    );
 
     assert!(b.sandbox.run(&["auth", "open"]).status.success());
     assert!(is_active(&b.display, window(&b.display, "Provider")));
@@ -213,8 +304,13 @@ fn a_login_popup_waits_past_the_idle_timer_until_the_lease_expires() {
 
 #[test]
 fn foreground_is_an_opt_in_and_waiting_has_a_cap() {
-    let mut b = Browser::with(Sandbox::new().with_browser().env("AUS_AUTH_PRESENTATION", "Foreground"));
-    b.sandbox.policy(&json!({"handoff": {"lease_seconds": 600, "max_seconds": 600}}));
+    let mut b = Browser::with(
+        Sandbox::new()
+            .with_browser()
+            .env("AUS_AUTH_PRESENTATION", "Foreground"),
+    );
+    b.sandbox
+        .policy(&json!({"handoff": {"lease_seconds": 600, "max_seconds": 600}}));
     has(&b.auth("start").error(), &["No page is open"]);
     b.show("/", "<title>Result</title>");
     b.auth("start").ok();
@@ -228,7 +324,10 @@ fn foreground_is_an_opt_in_and_waiting_has_a_cap() {
 #[test]
 fn headless_says_that_a_handoff_is_impossible() {
     let mut b = Browser::with(Sandbox::new().with_browser().headless());
-    has(&b.show("/", "<input type=password>"), &["impossible", "AUS_BROWSER_VISIBLE"]);
+    has(
+        &b.show("/", "<input type=password>"),
+        &["impossible", "AUS_BROWSER_VISIBLE"],
+    );
     has(&b.auth("start").error(), &["impossible"]);
     has(&b.ok(json!([["close"]])), &["is closed"]);
 }

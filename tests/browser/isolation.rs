@@ -15,13 +15,32 @@ fn inherited_settings_and_credentials_reach_neither_program() {
         .env("AGENT_BROWSER_USER_AGENT", "sentinel");
     let config = json!({"userAgent": "sentinel", "executablePath": "/bin/false"}).to_string();
     std::fs::write(sandbox.project().join("agent-browser.json"), &config).unwrap();
-    aus_core::files::write_atomic(&sandbox.home().join(".agent-browser/config.json"), config.as_bytes()).unwrap();
+    aus_core::files::write_atomic(
+        &sandbox.home().join(".agent-browser/config.json"),
+        config.as_bytes(),
+    )
+    .unwrap();
     let mut b = Browser::with(sandbox);
-    lacks(&b.show("/", "<input><script>document.write(navigator.userAgent)</script>"), "sentinel");
+    lacks(
+        &b.show(
+            "/",
+            "<input><script>document.write(navigator.userAgent)</script>",
+        ),
+        "sentinel",
+    );
     b.ok(json!([["fill", "input", "sentinel"]]));
-    for (process, line) in b.sandbox.processes().into_iter().filter(|(process, _)| process.pid != b.mcp.pid()) {
-        let environment = std::fs::read(format!("/proc/{}/environ", process.pid)).unwrap_or_default();
-        lacks(&format!("{line} {}", String::from_utf8_lossy(&environment)), "sentinel");
+    for (process, line) in b
+        .sandbox
+        .processes()
+        .into_iter()
+        .filter(|(process, _)| process.pid != b.mcp.pid())
+    {
+        let environment =
+            std::fs::read(format!("/proc/{}/environ", process.pid)).unwrap_or_default();
+        lacks(
+            &format!("{line} {}", String::from_utf8_lossy(&environment)),
+            "sentinel",
+        );
     }
 }
 
@@ -32,7 +51,11 @@ fn a_session_outside_the_suite_is_left_alone() {
         .env("AGENT_BROWSER_EXECUTABLE_PATH", tools::chromium())
         .env("AGENT_BROWSER_NO_VERSION_CHECK", "1");
     let run = |arguments: &[&str]| {
-        command::run(personal.command(tools::agent_browser()).args(arguments), &Budget::of(PATIENCE)).unwrap()
+        command::run(
+            personal.command(tools::agent_browser()).args(arguments),
+            &Budget::of(PATIENCE),
+        )
+        .unwrap()
     };
     run(&["open", &b.site.page("/mine", "<input>").url("/mine")]);
     run(&["fill", "input", "half done"]);
@@ -55,15 +78,22 @@ fn the_relay_takes_one_client_that_is_no_web_page() {
     std::fs::write(&prompt, json!(plan).to_string() + "\n").unwrap();
     let (mut starter, stdin) = std::os::unix::net::UnixStream::pair().unwrap();
     let _launcher = crate::Running::start(
-        b.sandbox.command(aus_rig::binary("aus-launcher")).stdin(std::os::fd::OwnedFd::from(stdin)),
+        b.sandbox
+            .command(aus_rig::binary("aus-launcher"))
+            .stdin(std::os::fd::OwnedFd::from(stdin)),
     );
     std::io::copy(&mut std::fs::File::open(prompt).unwrap(), &mut starter).unwrap();
     let daemon = aus_rig::eventually_some("the launcher runs", || crate::record(&b.sandbox)).daemon;
     let environment = std::fs::read_to_string(format!("/proc/{}/environ", daemon.pid)).unwrap();
-    let address = environment.split('\0').find_map(|pair| pair.strip_prefix("AGENT_BROWSER_CDP=")).unwrap();
+    let address = environment
+        .split('\0')
+        .find_map(|pair| pair.strip_prefix("AGENT_BROWSER_CDP="))
+        .unwrap();
 
     let mut from_page = address.into_client_request().unwrap();
-    from_page.headers_mut().insert("origin", b.site.url("").parse().unwrap());
+    from_page
+        .headers_mut()
+        .insert("origin", b.site.url("").parse().unwrap());
     assert!(tungstenite::connect(from_page).is_err());
     assert!(tungstenite::connect(&address[..address.len() - 1]).is_err());
     b.show("/", "second turn");
@@ -74,21 +104,50 @@ fn the_relay_takes_one_client_that_is_no_web_page() {
 #[test]
 fn the_ordinary_tool_runs_no_script_and_reads_no_file() {
     on_both_versions(|b| {
-        b.show("/", "<input placeholder=\"it's\"><select><option>a</select>");
+        b.show(
+            "/",
+            "<input placeholder=\"it's\"><select><option>a</select>",
+        );
         b.ok(json!([["find", "placeholder", "it's", "fill", "found"]]));
-        for text in ["'+fetch(`/ran`)+'", "\"+fetch(`/ran`)+\"", "${fetch('/ran')}", "\\\"+fetch(`/ran`)//"] {
+        for text in [
+            "'+fetch(`/ran`)+'",
+            "\"+fetch(`/ran`)+\"",
+            "${fetch('/ran')}",
+            "\\\"+fetch(`/ran`)//",
+        ] {
             let xpath = format!("xpath={text}");
-            let mut commands =
-                vec![json!(["click", xpath]), json!(["get", "attr", "input", text]), json!(["select", "select", text])];
+            let mut commands = vec![
+                json!(["click", xpath]),
+                json!(["get", "attr", "input", text]),
+                json!(["select", "select", text]),
+            ];
             commands.extend(
-                ["text", "label", "role", "placeholder", "alt", "title", "testid", "first"]
-                    .map(|by| json!(["find", by, text])),
+                [
+                    "text",
+                    "label",
+                    "role",
+                    "placeholder",
+                    "alt",
+                    "title",
+                    "testid",
+                    "first",
+                ]
+                .map(|by| json!(["find", by, text])),
             );
-            commands.extend(["text", "count", "box", "styles", "html"].map(|what| json!(["get", what, text])));
-            commands.extend(["click", "frame", "scrollintoview", "screenshot"].map(|verb| json!([verb, text])));
-            commands.extend([json!(["snapshot", "-s", text]), json!(["scroll", "down", "-s", text])]);
-            commands
-                .extend([json!(["wait", text, "--timeout", "1"]), json!(["wait", "--text", text, "--timeout", "1"])]);
+            commands.extend(
+                ["text", "count", "box", "styles", "html"].map(|what| json!(["get", what, text])),
+            );
+            commands.extend(
+                ["click", "frame", "scrollintoview", "screenshot"].map(|verb| json!([verb, text])),
+            );
+            commands.extend([
+                json!(["snapshot", "-s", text]),
+                json!(["scroll", "down", "-s", text]),
+            ]);
+            commands.extend([
+                json!(["wait", text, "--timeout", "1"]),
+                json!(["wait", "--text", text, "--timeout", "1"]),
+            ]);
             for command in commands {
                 b.call(json!([command]));
             }
@@ -96,12 +155,19 @@ fn the_ordinary_tool_runs_no_script_and_reads_no_file() {
         b.ok(json!([["reload"]]));
         assert!(b.site.requests_to("/ran").is_empty());
 
-        let (index, private) = (b.sandbox.project().join("index.html"), b.sandbox.project().join("private.html"));
+        let (index, private) = (
+            b.sandbox.project().join("index.html"),
+            b.sandbox.project().join("private.html"),
+        );
         std::fs::write(&index, "approved <a href=private.html>next</a>").unwrap();
         std::fs::write(private, "confidential").unwrap();
         let url = format!("file://{}", index.display());
-        for command in [json!(["open", url]), json!(["eval", "1"]), json!(["wait", "--fn", "true"]), json!(["cookies"])]
-        {
+        for command in [
+            json!(["open", url]),
+            json!(["eval", "1"]),
+            json!(["wait", "--fn", "true"]),
+            json!(["cookies"]),
+        ] {
             has(
                 &b.error(json!([["open", b.site.url("/first")], command])),
                 &["Nothing ran", "agent_browser_privileged"],

@@ -33,7 +33,12 @@ impl Browser {
     fn with(sandbox: Sandbox) -> Self {
         let display = Display::start();
         let sandbox = sandbox.on(&display);
-        Self { mcp: Mcp::start(&sandbox), sandbox, site: Site::start(), display }
+        Self {
+            mcp: Mcp::start(&sandbox),
+            sandbox,
+            site: Site::start(),
+            display,
+        }
     }
 
     fn call(&mut self, commands: Value) -> Reply {
@@ -51,11 +56,13 @@ impl Browser {
     }
 
     fn privileged(&mut self, commands: Value) -> Reply {
-        self.mcp.call("agent_browser_privileged", arguments(commands))
+        self.mcp
+            .call("agent_browser_privileged", arguments(commands))
     }
 
     fn auth(&mut self, action: &str) -> Reply {
-        self.mcp.call("agent_browser_auth", json!({"action": action}))
+        self.mcp
+            .call("agent_browser_auth", json!({"action": action}))
     }
 
     /// Serves `html` at `path`, opens it, and returns the reply with a snapshot.
@@ -86,24 +93,45 @@ fn record(sandbox: &Sandbox) -> Option<Record> {
 /// Waits until nothing of the browser is left: no Chrome process of any type, no daemon and no launcher.
 #[track_caller]
 fn wait_browser_gone(sandbox: &Sandbox) {
-    let is_browsers = |line: &str| ["chrom", "agent-browser", "aus-launcher"].iter().any(|name| line.contains(name));
-    eventually("the browser has gone", || !sandbox.processes().iter().any(|(_, line)| is_browsers(line)));
+    let is_browsers = |line: &str| {
+        ["chrom", "agent-browser", "aus-launcher"]
+            .iter()
+            .any(|name| line.contains(name))
+    };
+    eventually("the browser has gone", || {
+        !sandbox
+            .processes()
+            .iter()
+            .any(|(_, line)| is_browsers(line))
+    });
 }
 
 /// Runs a scenario with the pinned agent-browser and with the oldest that is supported.
 fn on_both_versions(scenario: impl Fn(&mut Browser)) {
     for runtime in [tools::agent_browser(), tools::agent_browser_min()] {
         eprintln!("with {}", runtime.display());
-        scenario(&mut Browser::with(Sandbox::new().with_browser().env("AUS_AGENT_BROWSER_PATH", runtime)));
+        scenario(&mut Browser::with(
+            Sandbox::new()
+                .with_browser()
+                .env("AUS_AGENT_BROWSER_PATH", runtime),
+        ));
     }
 }
 
 /// The ref on the first line of a snapshot that holds `element`.
 #[track_caller]
 fn reference(snapshot: &str, element: &str) -> String {
-    let line = snapshot.lines().find(|line| line.contains(element) && line.contains("[ref="));
+    let line = snapshot
+        .lines()
+        .find(|line| line.contains(element) && line.contains("[ref="));
     let line = line.unwrap_or_else(|| panic!("no {element} in\n{snapshot}"));
-    line.split("[ref=").nth(1).unwrap().split(']').next().unwrap().to_owned()
+    line.split("[ref=")
+        .nth(1)
+        .unwrap()
+        .split(']')
+        .next()
+        .unwrap()
+        .to_owned()
 }
 
 #[track_caller]
@@ -123,7 +151,13 @@ struct Running(std::process::Child);
 
 impl Running {
     fn start(command: &mut Command) -> Self {
-        Self(command.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null()).spawn().unwrap())
+        Self(
+            command
+                .stdout(std::process::Stdio::null())
+                .stderr(std::process::Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
     }
 }
 

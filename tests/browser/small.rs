@@ -24,7 +24,10 @@ fn table(rows: usize) -> String {
 fn a_form_and_a_table_take_two_calls_each_and_few_bytes() {
     on_both_versions(|b| {
         b.site.route("/thanks", |request| {
-            site::html(&format!("<title>Thanks</title>Saved {}", request.url.query().unwrap()))
+            site::html(&format!(
+                "<title>Thanks</title>Saved {}",
+                request.url.query().unwrap()
+            ))
         });
         let form = b.show(
             "/form",
@@ -44,7 +47,10 @@ fn a_form_and_a_table_take_two_calls_each_and_few_bytes() {
 
         let url = b.site.page("/table", &table(500)).url("/table");
         let found = b.ok(json!([["open", url], ["snapshot", "--grep", "order 500"]]));
-        let shipped = b.ok(json!([["click", reference(&found, "button \"Ship\"")], ["get", "text", "#result"]]));
+        let shipped = b.ok(json!([
+            ["click", reference(&found, "button \"Ship\"")],
+            ["get", "text", "#result"]
+        ]));
         has(&shipped, &["Shipped 500"]);
         let bytes = form.len() + sent.len() + found.len() + shipped.len();
         assert!(bytes < 2710 / 2, "{bytes} bytes");
@@ -55,14 +61,31 @@ fn a_form_and_a_table_take_two_calls_each_and_few_bytes() {
 fn every_ref_of_a_long_page_is_on_some_page() {
     on_both_versions(|b| {
         let first = b.show("/", &table(400));
-        let count: usize = first.split("Page 1 of ").nth(1).unwrap().split(';').next().unwrap().parse().unwrap();
+        let count: usize = first
+            .split("Page 1 of ")
+            .nth(1)
+            .unwrap()
+            .split(';')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
         let later = (2..=count).map(|page| b.ok(json!([["snapshot", "--page", page]])));
         let pages: Vec<_> = [first].into_iter().chain(later).collect();
         assert!(pages.iter().all(|page| page.len() <= LIMIT));
-        let buttons = pages.iter().flat_map(|page| page.lines()).filter(|line| line.contains("button \"Ship\" [ref="));
+        let buttons = pages
+            .iter()
+            .flat_map(|page| page.lines())
+            .filter(|line| line.contains("button \"Ship\" [ref="));
         assert_eq!(buttons.collect::<HashSet<_>>().len(), 400);
-        has(&b.error(json!([["snapshot", "--page", count + 1]])), &[&count.to_string()]);
-        has(&b.ok(json!([["snapshot", "--grep", "no such"]])), &["Nothing matches"]);
+        has(
+            &b.error(json!([["snapshot", "--page", count + 1]])),
+            &[&count.to_string()],
+        );
+        has(
+            &b.ok(json!([["snapshot", "--grep", "no such"]])),
+            &["Nothing matches"],
+        );
 
         let twice = b.ok(json!([["snapshot"], ["snapshot", "--page", "2"]]));
         assert!(twice.len() <= LIMIT);
@@ -73,20 +96,34 @@ fn every_ref_of_a_long_page_is_on_some_page() {
 #[test]
 fn a_huge_page_gives_bounded_replies() {
     let mut b = Browser::start();
-    b.sandbox.policy(&json!({"browser": {"step_seconds": 100, "call_seconds": 110}}));
+    b.sandbox
+        .policy(&json!({"browser": {"step_seconds": 100, "call_seconds": 110}}));
     let noisy = "<script>for (let n = 0; n < 400; n++) { console.log(`line ${n} `.repeat(9)); fetch(`/${`x`.repeat(60)}${n}`) }</script>";
     let url = b.site.page("/", &(table(5000) + noisy)).url("/");
     let found = b.ok(json!([["open", url], ["snapshot", "--grep", "Order 5000"]]));
-    let pressed = b.ok(json!([["wait", "100"], ["click", reference(&found, "Ship\"")]]));
+    let pressed = b.ok(json!([
+        ["wait", "100"],
+        ["click", reference(&found, "Ship\"")]
+    ]));
     assert!(pressed.lines().count() <= 3, "{pressed}");
-    has(&b.ok(json!([["get", "text", "#result"]])), &["Shipped 5000"]);
-    for command in [json!(["get", "text"]), json!(["get", "html"]), json!(["console"]), json!(["network", "requests"])]
-    {
+    has(
+        &b.ok(json!([["get", "text", "#result"]])),
+        &["Shipped 5000"],
+    );
+    for command in [
+        json!(["get", "text"]),
+        json!(["get", "html"]),
+        json!(["console"]),
+        json!(["network", "requests"]),
+    ] {
         let reply = b.ok(json!([command]));
         assert!(reply.len() <= LIMIT, "{command}: {} bytes", reply.len());
         has(&reply, &["Page 1 of", "--page N"]);
     }
-    has(&b.ok(json!([["get", "text", "--grep", "Order 4999"]])), &["Order 4999"]);
+    has(
+        &b.ok(json!([["get", "text", "--grep", "Order 4999"]])),
+        &["Order 4999"],
+    );
 }
 
 #[test]
@@ -98,7 +135,8 @@ fn all_schemas_together_are_small_and_help_needs_no_browser() {
     let bytes = json!(tools).to_string().len();
     assert!(bytes < 4500, "{bytes} bytes");
     has(
-        &mcp.call("agent_browser", json!({"commands": [["help"]]})).ok(),
+        &mcp.call("agent_browser", json!({"commands": [["help"]]}))
+            .ok(),
         &["drag SOURCE TARGET", "upload SELECTOR FILES..."],
     );
     assert!(crate::record(&sandbox).is_none());
@@ -106,7 +144,10 @@ fn all_schemas_together_are_small_and_help_needs_no_browser() {
         (json!({}), "list of lists"),
         (json!({"commands": ["open", "a.test"]}), "list of lists"),
         (json!({"commands": [["open", {}]]}), "not a string"),
-        (json!({"commands": [["help"]], "session": "x"}), "not an argument"),
+        (
+            json!({"commands": [["help"]], "session": "x"}),
+            "not an argument",
+        ),
         (json!({"commands": vec![["help"]; 201]}), "at most 200"),
     ] {
         has(&mcp.call("agent_browser", arguments).error(), &[cure]);

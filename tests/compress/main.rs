@@ -14,8 +14,16 @@ use aus_rig::{PATIENCE, Sandbox};
 /// Runs `aus` on `input`, and returns the bytes that it prints.
 fn aus(sandbox: &Sandbox, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     let mut command = assert_cmd::Command::from_std(sandbox.aus(arguments));
-    let output = command.write_stdin(input).timeout(PATIENCE).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .write_stdin(input)
+        .timeout(PATIENCE)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     output.stdout
 }
 
@@ -24,7 +32,10 @@ fn compress(sandbox: &Sandbox, text: &str) -> String {
 }
 
 fn id_in(shortened: &str) -> &str {
-    &shortened.split_once("retrieve id=").unwrap_or_else(|| panic!("not shortened: {shortened:.600}")).1[..12]
+    &shortened
+        .split_once("retrieve id=")
+        .unwrap_or_else(|| panic!("not shortened: {shortened:.600}"))
+        .1[..12]
 }
 
 fn stats(sandbox: &Sandbox) -> serde_json::Value {
@@ -38,10 +49,21 @@ fn lines(numbers: Range<usize>, line: impl Fn(usize) -> String) -> String {
 const ERROR: &str = "2030-01-01 10:00:00 ERROR db.py:41 the disk is full";
 
 fn served(n: usize) -> String {
-    format!("2030-01-01 10:{:02}:{:02} INFO served order {n} in {} ms", n / 60 % 60, n % 60, 10 + n % 37)
+    format!(
+        "2030-01-01 10:{:02}:{:02} INFO served order {n} in {} ms",
+        n / 60 % 60,
+        n % 60,
+        10 + n % 37
+    )
 }
 
 /// A service's log with [`ERROR`] in the middle.
 fn log(count: usize) -> String {
-    lines(0..count, |n| if n == count / 2 { ERROR.into() } else { served(n) })
+    lines(0..count, |n| {
+        if n == count / 2 {
+            ERROR.into()
+        } else {
+            served(n)
+        }
+    })
 }

@@ -9,15 +9,25 @@ use crate::{look, read, request};
 
 #[test]
 fn a_crash_or_a_flood_fails_one_call_once_and_voids_the_indexes() {
-    for (fault, said) in [("crash", "closed"), ("flood", "not an answer"), ("endless", "longer than")] {
+    for (fault, said) in [
+        ("crash", "closed"),
+        ("flood", "not an answer"),
+        ("endless", "longer than"),
+    ] {
         let sandbox = scripted::sandbox();
         let mut mcp = reader(&sandbox);
         let error = set(&mut mcp, fault).error();
-        assert!(error.contains(said) && error.contains("not retried"), "{error}");
+        assert!(
+            error.contains(said) && error.contains("not retried"),
+            "{error}"
+        );
         sandbox.wait_none_with("sidecar.py");
 
         let stale = set(&mut mcp, "fine").error();
-        assert!(stale.contains("indexes are void") && stale.contains("Read the app first"), "{stale}");
+        assert!(
+            stale.contains("indexes are void") && stale.contains("Read the app first"),
+            "{stale}"
+        );
         assert_eq!(received(&sandbox, "set_value"), 1);
         assert!(!read(&mut mcp, "notes").ok().contains("void"));
         set(&mut mcp, "fine").ok();
@@ -29,9 +39,19 @@ fn stray_lines_and_a_refusal_leave_the_sidecar_running() {
     let sandbox = scripted::sandbox();
     let mut mcp = reader(&sandbox);
     assert!(set(&mut mcp, "chatter").ok().starts_with("App=notes"));
-    assert!(set(&mut mcp, "refuse").error().starts_with("Cannot set a value"));
+    assert!(
+        set(&mut mcp, "refuse")
+            .error()
+            .starts_with("Cannot set a value")
+    );
     set(&mut mcp, "fine").ok();
-    assert_eq!((received(&sandbox, "initialize"), received(&sandbox, "set_value")), (1, 3));
+    assert_eq!(
+        (
+            received(&sandbox, "initialize"),
+            received(&sandbox, "set_value")
+        ),
+        (1, 3)
+    );
 }
 
 #[test]
@@ -56,7 +76,9 @@ fn a_hang_meets_the_deadline_and_its_helpers_end_too() {
 fn hang(sandbox: &Sandbox) -> (Mcp, u64) {
     let mut mcp = reader(sandbox);
     let id = mcp.send("agent_desktop_act", request("set_value", &setting("hang")));
-    eventually("the sidecar hangs", || !sandbox.processes_with("sleep").is_empty());
+    eventually("the sidecar hangs", || {
+        !sandbox.processes_with("sleep").is_empty()
+    });
     (mcp, id)
 }
 
@@ -79,7 +101,8 @@ fn the_sidecar_dies_with_its_server() {
     let home = sandbox.suite_home();
     // One that hangs while its server is killed is ended by the owner's next event, or by the sweep.
     eventually("the hung sidecar is ended", || {
-        aus_core::owner::records(&home).for_each(|record| aus_core::desktop::turn_end(&home, &record.owner));
+        aus_core::owner::records(&home)
+            .for_each(|record| aus_core::desktop::turn_end(&home, &record.owner));
         sandbox.processes().is_empty()
     });
 }
@@ -98,12 +121,28 @@ fn a_missing_sidecar_or_session_fails_only_the_desktop_and_names_the_cure() {
     let ledger = json!({"setup": {"capabilities": ["desktop", "loop"]}});
     aus_core::files::write_json(&sandbox.suite_home().ledger(), &ledger).unwrap();
     let mut mcp = Mcp::start(&sandbox);
-    assert!(read(&mut mcp, "notes").error().contains("aus install --capability desktop"));
-    assert!(mcp.list().iter().any(|tool| tool["name"] == "agent_upgrade_retrieve"));
+    assert!(
+        read(&mut mcp, "notes")
+            .error()
+            .contains("aus install --capability desktop")
+    );
+    assert!(
+        mcp.list()
+            .iter()
+            .any(|tool| tool["name"] == "agent_upgrade_retrieve")
+    );
 
     let sandbox = scripted::sandbox();
-    std::fs::write(sandbox.home().join("apps"), "Traceback\nModuleNotFoundError: No module named 'gi'").unwrap();
-    assert!(look(&mut Mcp::start(&sandbox), "list_apps", &json!({})).error().contains("python3-gi"));
+    std::fs::write(
+        sandbox.home().join("apps"),
+        "Traceback\nModuleNotFoundError: No module named 'gi'",
+    )
+    .unwrap();
+    assert!(
+        look(&mut Mcp::start(&sandbox), "list_apps", &json!({}))
+            .error()
+            .contains("python3-gi")
+    );
 }
 
 #[test]

@@ -28,5 +28,8 @@ pub fn set(mcp: &mut Mcp, value: &str) -> Reply {
 
 /// How often the sidecars got this tool or method.
 pub fn received(sandbox: &Sandbox, name: &str) -> usize {
-    lines(&sandbox.home().join("sidecar.log")).iter().filter(|line| *line == name).count()
+    lines(&sandbox.home().join("sidecar.log"))
+        .iter()
+        .filter(|line| *line == name)
+        .count()
 }

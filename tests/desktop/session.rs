@@ -24,9 +24,22 @@ impl Session {
         sandbox.set_env("XDG_RUNTIME_DIR", &runtime);
 
         let mut bus = sandbox.command(tools::system("dbus-daemon"));
-        bus.args(["--session", "--print-address", &format!("--address=unix:path={}/bus", runtime.display())]);
-        let mut bus = bus.env("PATH", "/usr/bin").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let address = BufReader::new(bus.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        bus.args([
+            "--session",
+            "--print-address",
+            &format!("--address=unix:path={}/bus", runtime.display()),
+        ]);
+        let mut bus = bus
+            .env("PATH", "/usr/bin")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let address = BufReader::new(bus.stdout.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         sandbox.set_env("DBUS_SESSION_BUS_ADDRESS", address);
 
         // The sidecar looks through the user's processes for a session, so where Linux allows it, it sees none.
@@ -37,17 +50,27 @@ impl Session {
             tools::computer_use().display()
         );
         let sidecar = sandbox.script("computer-use", &wrapper);
-        Self { sandbox: sandbox.env("AUS_COMPUTER_USE_PATH", sidecar), display, children: vec![bus] }
+        Self {
+            sandbox: sandbox.env("AUS_COMPUTER_USE_PATH", sidecar),
+            display,
+            children: vec![bus],
+        }
     }
 
     /// Opens an app, and waits until it has the keyboard and the sidecar can see it.
     pub fn open(&mut self, name: &str, width: u32) {
         let mut app = self.sandbox.command(tools::system("python3"));
-        app.arg(fixtures().join("app.py")).arg(name).arg(self.sandbox.root().join(name)).arg(width.to_string());
-        self.children.push(app.stderr(Stdio::null()).spawn().unwrap());
+        app.arg(fixtures().join("app.py"))
+            .arg(name)
+            .arg(self.sandbox.root().join(name))
+            .arg(width.to_string());
+        self.children
+            .push(app.stderr(Stdio::null()).spawn().unwrap());
         self.wait_for(name, "active True");
         let mut mcp = Mcp::start(&self.sandbox);
-        eventually("the app is listed", || look(&mut mcp, "list_apps", &json!({})).text.contains(name));
+        eventually("the app is listed", || {
+            look(&mut mcp, "list_apps", &json!({})).text.contains(name)
+        });
     }
 
     /// What the app itself says was done to it.
@@ -57,7 +80,9 @@ impl Session {
 
     #[track_caller]
     pub fn wait_for(&self, app: &str, note: &str) {
-        eventually(&format!("{app} notes {note:?}"), || self.notes(app).iter().any(|line| line == note));
+        eventually(&format!("{app} notes {note:?}"), || {
+            self.notes(app).iter().any(|line| line == note)
+        });
     }
 }
 
@@ -73,7 +98,10 @@ impl Drop for Session {
 /// The line of a tree that shows `label`.
 #[track_caller]
 pub fn line<'a>(tree: &'a str, label: &str) -> &'a str {
-    tree.lines().find(|line| line.starts_with('\t') && line.contains(label)).expect(tree).trim()
+    tree.lines()
+        .find(|line| line.starts_with('\t') && line.contains(label))
+        .expect(tree)
+        .trim()
 }
 
 #[track_caller]
@@ -84,6 +112,9 @@ pub fn index<'a>(tree: &'a str, label: &str) -> &'a str {
 /// The middle of an element, by the frame that the model was shown.
 pub fn middle(tree: &str, label: &str) -> (u32, u32) {
     let frame = line(tree, label).split_once("Frame: ").unwrap().1;
-    let numbers: Vec<u32> = frame.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect();
+    let numbers: Vec<u32> = frame
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|it| it.parse().ok())
+        .collect();
     (numbers[0] + numbers[2] / 2, numbers[1] + numbers[3] / 2)
 }

@@ -15,8 +15,17 @@ pub struct Gui {
 
 impl Gui {
     pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
-        let mut server = sandbox.aus(&["gui"]).args(arguments).stdout(Stdio::piped()).spawn().unwrap();
-        let link = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let mut server = sandbox
+            .aus(&["gui"])
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let link = BufReader::new(server.stdout.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         Self { server, link }
     }
 }
@@ -38,8 +47,14 @@ impl Page {
     pub fn open(sandbox: &Sandbox) -> Self {
         let browser = Sandbox::new()
             .env("AGENT_BROWSER_EXECUTABLE_PATH", tools::chromium())
-            .env("AGENT_BROWSER_DEFAULT_TIMEOUT", PATIENCE.as_millis().to_string());
-        let page = Self { gui: Gui::start(sandbox, &["--no-open"]), browser };
+            .env(
+                "AGENT_BROWSER_DEFAULT_TIMEOUT",
+                PATIENCE.as_millis().to_string(),
+            );
+        let page = Self {
+            gui: Gui::start(sandbox, &["--no-open"]),
+            browser,
+        };
         page.run(&["open", &page.gui.link]);
         page.run(&["set", "viewport", "1200", "780"]);
         page.wait_for_plan();
@@ -49,7 +64,11 @@ impl Page {
     /// One of agent-browser's commands.
     #[track_caller]
     pub fn run(&self, words: &[&str]) -> String {
-        command::run(self.browser.command(tools::agent_browser()).args(words), &Budget::of(PATIENCE)).unwrap()
+        command::run(
+            self.browser.command(tools::agent_browser()).args(words),
+            &Budget::of(PATIENCE),
+        )
+        .unwrap()
     }
 
     #[track_caller]
@@ -59,7 +78,9 @@ impl Page {
 
     #[track_caller]
     pub fn wait_for_plan(&self) {
-        eventually("the plan is shown", || self.eval("document.getElementById('plan').ariaBusy") == "false");
+        eventually("the plan is shown", || {
+            self.eval("document.getElementById('plan').ariaBusy") == "false"
+        });
     }
 
     /// Waits for a visible text, and returns all that is visible.
@@ -67,11 +88,18 @@ impl Page {
     pub fn wait_for(&self, text: &str) -> String {
         let budget = Budget::of(PATIENCE);
         loop {
-            let visible = self.eval("document.body.innerText").as_str().unwrap().to_owned();
+            let visible = self
+                .eval("document.body.innerText")
+                .as_str()
+                .unwrap()
+                .to_owned();
             if visible.contains(text) {
                 return visible;
             }
-            assert!(budget.pause(std::time::Duration::from_millis(50)).is_ok(), "no {text:?} in:\n{visible}");
+            assert!(
+                budget.pause(std::time::Duration::from_millis(50)).is_ok(),
+                "no {text:?} in:\n{visible}"
+            );
         }
     }
 

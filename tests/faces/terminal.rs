@@ -9,14 +9,22 @@ pub struct Terminal<'a>(&'a Sandbox);
 impl<'a> Terminal<'a> {
     pub fn run(sandbox: &'a Sandbox, arguments: &[&str]) -> Self {
         let (terminal, aus) = (Self(sandbox), binary("aus"));
-        let start = "start-server ; set -g remain-on-exit on ; new-session -d -x 200 -y 120".split(' ');
-        terminal.tmux(&start.chain([aus.to_str().unwrap()]).chain(arguments.iter().copied()).collect::<Vec<_>>());
+        let start =
+            "start-server ; set -g remain-on-exit on ; new-session -d -x 200 -y 120".split(' ');
+        terminal.tmux(
+            &start
+                .chain([aus.to_str().unwrap()])
+                .chain(arguments.iter().copied())
+                .collect::<Vec<_>>(),
+        );
         terminal
     }
 
     fn tmux(&self, arguments: &[&str]) -> String {
         let mut tmux = self.0.command(tools::system("tmux"));
-        tmux.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.root().join("tmux")).args(arguments);
+        tmux.args(["-u", "-f", "/dev/null", "-S"])
+            .arg(self.0.root().join("tmux"))
+            .args(arguments);
         command::run(&mut tmux, &Budget::of(PATIENCE)).unwrap()
     }
 
@@ -30,7 +38,11 @@ impl<'a> Terminal<'a> {
                 return screen;
             }
             let waited = budget.pause(std::time::Duration::from_millis(25));
-            assert!(waited.is_ok() && !screen.contains("Pane is dead"), "no {text:?} in:\n{}", screen.trim());
+            assert!(
+                waited.is_ok() && !screen.contains("Pane is dead"),
+                "no {text:?} in:\n{}",
+                screen.trim()
+            );
         }
     }
 
@@ -38,6 +50,11 @@ impl<'a> Terminal<'a> {
     #[track_caller]
     pub fn answer(&self, question: &str, keys: &str) {
         self.wait_for(question);
-        self.tmux(&["send-keys"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
+        self.tmux(
+            &["send-keys"]
+                .into_iter()
+                .chain(keys.split(' '))
+                .collect::<Vec<_>>(),
+        );
     }
 }

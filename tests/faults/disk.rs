@@ -21,16 +21,27 @@ impl Disk {
     pub fn mount(path: &Path) -> Self {
         files::private_dir(path).unwrap();
         let mut mount = Command::new(tools::system("mount"));
-        mount.args(["-t", "tmpfs", "-o", "size=600m,mode=0700", "aus"]).arg(path);
-        command::run(&mut mount, &Budget::of(PATIENCE)).expect("this test needs the mount namespace of tests/isolate");
-        Self { path: path.to_owned(), filling: Mutex::default(), epoch: AtomicU64::new(0) }
+        mount
+            .args(["-t", "tmpfs", "-o", "size=600m,mode=0700", "aus"])
+            .arg(path);
+        command::run(&mut mount, &Budget::of(PATIENCE))
+            .expect("this test needs the mount namespace of tests/isolate");
+        Self {
+            path: path.to_owned(),
+            filling: Mutex::default(),
+            epoch: AtomicU64::new(0),
+        }
     }
 
     pub fn fill_for(&self, time: Duration) {
         let _alone = self.filling.lock().unwrap();
         self.epoch.fetch_add(1, Ordering::SeqCst);
         let filler = self.path.join("filler");
-        std::io::copy(&mut std::io::repeat(0), &mut std::fs::File::create(&filler).unwrap()).unwrap_err();
+        std::io::copy(
+            &mut std::io::repeat(0),
+            &mut std::fs::File::create(&filler).unwrap(),
+        )
+        .unwrap_err();
         std::thread::sleep(time);
         std::fs::remove_file(filler).unwrap();
         self.epoch.fetch_add(1, Ordering::SeqCst);
@@ -54,6 +65,11 @@ impl Disk {
 
 impl Drop for Disk {
     fn drop(&mut self) {
-        let _ = command::run(Command::new(tools::system("umount")).arg("-l").arg(&self.path), &Budget::of(PATIENCE));
+        let _ = command::run(
+            Command::new(tools::system("umount"))
+                .arg("-l")
+                .arg(&self.path),
+            &Budget::of(PATIENCE),
+        );
     }
 }

@@ -38,26 +38,52 @@ const SPELL: Duration = Duration::from_millis(1500);
 /// The harness's children whose command line holds `text`.
 pub fn children(harness: Process, text: &str) -> Vec<Process> {
     let threads = files::entries(format!("/proc/{}/task", harness.pid).as_ref());
-    let pids: String = threads.filter_map(|thread| std::fs::read_to_string(thread.join("children")).ok()).collect();
-    let children = pids.split_whitespace().filter_map(|pid| Process::of(pid.parse().ok()?));
-    children.filter(|child| child.command_line().is_some_and(|line| line.contains(text))).collect()
+    let pids: String = threads
+        .filter_map(|thread| std::fs::read_to_string(thread.join("children")).ok())
+        .collect();
+    let children = pids
+        .split_whitespace()
+        .filter_map(|pid| Process::of(pid.parse().ok()?));
+    children
+        .filter(|child| child.command_line().is_some_and(|line| line.contains(text)))
+        .collect()
 }
 
 impl Fault {
     pub fn all() -> Vec<Self> {
-        let parts =
-            [Part::Harness, Part::Server, Part::Shim, Part::Daemon, Part::Launcher, Part::Chrome, Part::Headroom];
-        let others = [Self::FullDisk, Self::SocketsDeleted, Self::StateTruncated, Self::PidReused];
-        parts.into_iter().flat_map(|part| [Self::Kill(part), Self::Freeze(part)]).chain(others).collect()
+        let parts = [
+            Part::Harness,
+            Part::Server,
+            Part::Shim,
+            Part::Daemon,
+            Part::Launcher,
+            Part::Chrome,
+            Part::Headroom,
+        ];
+        let others = [
+            Self::FullDisk,
+            Self::SocketsDeleted,
+            Self::StateTruncated,
+            Self::PidReused,
+        ];
+        parts
+            .into_iter()
+            .flat_map(|part| [Self::Kill(part), Self::Freeze(part)])
+            .chain(others)
+            .collect()
     }
 
     /// A shim lives for a moment, so it is waited for until `turn` is cancelled. Returns whether there was a victim.
     pub fn strike(self, world: &World, browser: &Record, turn: &Budget) -> bool {
         let (home, owner) = (&browser.plan.home, &browser.plan.owner);
         match self {
-            Self::Kill(part) => return victim(part, browser, turn).is_some_and(|it| it.signal(Signal::SIGKILL)),
+            Self::Kill(part) => {
+                return victim(part, browser, turn).is_some_and(|it| it.signal(Signal::SIGKILL));
+            }
             Self::Freeze(part) => {
-                let Some(victim) = victim(part, browser, turn).filter(|it| it.signal(Signal::SIGSTOP)) else {
+                let Some(victim) =
+                    victim(part, browser, turn).filter(|it| it.signal(Signal::SIGSTOP))
+                else {
                     return false;
                 };
                 if matches!(part, Part::Harness | Part::Server | Part::Shim) {
@@ -68,17 +94,31 @@ impl Fault {
             Self::FullDisk => world.disk.fill_for(SPELL),
             Self::SocketsDeleted => drop(std::fs::remove_dir_all(owner.sockets(home))),
             Self::StateTruncated => {
-                for file in
-                    files::entries(&owner.folder(home)).filter(|file| file.extension().is_some_and(|it| it == "json"))
+                for file in files::entries(&owner.folder(home))
+                    .filter(|file| file.extension().is_some_and(|it| it == "json"))
                 {
-                    let _ = std::fs::File::options().write(true).open(file).and_then(|file| file.set_len(9));
+                    let _ = std::fs::File::options()
+                        .write(true)
+                        .open(file)
+                        .and_then(|file| file.set_len(9));
                 }
             }
             Self::PidReused => {
                 // An owner that died long ago, all of whose PIDs are now the bystander's. The next sweep finds it.
-                let reused = Process { start: world.bystander.start - 1, ..world.bystander };
-                let dead = Owner { process: reused, ..owner.clone() };
-                let mut record = Record { launcher: reused, chrome: reused, daemon: reused, ..browser.clone() };
+                let reused = Process {
+                    start: world.bystander.start - 1,
+                    ..world.bystander
+                };
+                let dead = Owner {
+                    process: reused,
+                    ..owner.clone()
+                };
+                let mut record = Record {
+                    launcher: reused,
+                    chrome: reused,
+                    daemon: reused,
+                    ..browser.clone()
+                };
                 record.plan.owner = dead.clone();
                 return files::write_json(&Paths::of(home, &dead).record, &record)
                     .and(dead.record(home, &record.plan.task))
@@ -99,7 +139,12 @@ fn victim(part: Part, browser: &Record, turn: &Budget) -> Option<Process> {
         Part::Chrome => Some(browser.chrome),
         Part::Headroom => Running::find(&browser.plan.home).map(|running| running.process),
         Part::Shim => loop {
-            if let Some(shim) = children(harness, &format!("aus-{}-", browser.plan.owner.harness.name())).pop() {
+            if let Some(shim) = children(
+                harness,
+                &format!("aus-{}-", browser.plan.owner.harness.name()),
+            )
+            .pop()
+            {
                 return Some(shim);
             }
             turn.pause(Duration::from_millis(1)).ok()?;

@@ -49,7 +49,11 @@ fn schedule(turns: usize, random: &mut fastrand::Rng) -> Vec<Vec<Option<Fault>>>
     };
     let each = turns.div_ceil(OWNERS);
     (0..OWNERS)
-        .map(|owner| (0..each).map(|turn| ((owner + turn) % 2 == 1).then(&mut deal).flatten()).collect())
+        .map(|owner| {
+            (0..each)
+                .map(|turn| ((owner + turn) % 2 == 1).then(&mut deal).flatten())
+                .collect()
+        })
         .collect()
 }
 
@@ -58,21 +62,38 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
     let mut random = fastrand::Rng::with_seed(setting("AUS_FAULT_SEED", 1) as u64);
     let schedule = schedule(setting("AUS_FAULT_TURNS", 40), &mut random);
     let mut display = Display::start();
-    let bystander = Process::of(display.spawn(display.command("sleep").arg("100000")).id()).unwrap();
-    let sandbox = Sandbox::new().with_browser().with_headroom().with_programs(&["sh", "bash"]).on(&display);
+    let bystander =
+        Process::of(display.spawn(display.command("sleep").arg("100000")).id()).unwrap();
+    let sandbox = Sandbox::new()
+        .with_browser()
+        .with_headroom()
+        .with_programs(&["sh", "bash"])
+        .on(&display);
     let disk = Disk::mount(sandbox.suite_home().path());
     // Eight browsers share the machine, so a step gets longer than usual.
-    sandbox.policy(&json!({"browser": {"keep_tasks": KEPT_TASKS, "step_seconds": 40, "call_seconds": 100}}));
+    sandbox.policy(
+        &json!({"browser": {"keep_tasks": KEPT_TASKS, "step_seconds": 40, "call_seconds": 100}}),
+    );
     let log = (0..600).fold(String::new(), |mut log, number| {
         let _ = writeln!(
             log,
             "test orders::case_{number:03} ... {}",
-            if number == 300 { format!("FAILED\n{FAILURE}") } else { "ok".into() }
+            if number == 300 {
+                format!("FAILED\n{FAILURE}")
+            } else {
+                "ok".into()
+            }
         );
         log
     });
     sandbox.script("run-tests", &format!("#!/bin/sh\nprintf %s '{log}'\n"));
-    let world = World { disk, sandbox, site: Site::start(), bystander, starting: Mutex::default() };
+    let world = World {
+        disk,
+        sandbox,
+        site: Site::start(),
+        bystander,
+        starting: Mutex::default(),
+    };
     world.site.page("/", "<input><button onclick='fetch(`/`).then(() => this.textContent = `pressed`)'>Press</button>");
 
     let tally = std::thread::scope(|scope| {
@@ -81,7 +102,9 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
             scope.spawn(move || Worker::start(world, ALL[number % ALL.len()], random).run(&faults))
         };
         let workers: Vec<_> = schedule.into_iter().enumerate().map(work).collect();
-        workers.into_iter().fold(Tally::default(), |sum, worker| sum.plus(&worker.join().unwrap()))
+        workers.into_iter().fold(Tally::default(), |sum, worker| {
+            sum.plus(&worker.join().unwrap())
+        })
     });
 
     // The next session sweeps up after those that were killed.
@@ -92,12 +115,26 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
     last.quit();
     compress::stop_sidecar(&home);
     world.sandbox.wait_no_processes();
-    assert!(bystander.is_alive(), "a process that is not ours was signalled");
+    assert!(
+        bystander.is_alive(),
+        "a process that is not ours was signalled"
+    );
 
-    let profiles = files::entries(&home.tasks()).filter(|task| task.join("profile").exists()).count();
-    println!("{tally:#?}\n{profiles} profiles and {} MB are left on the disk", world.disk.used() >> 20);
+    let profiles = files::entries(&home.tasks())
+        .filter(|task| task.join("profile").exists())
+        .count();
+    println!(
+        "{tally:#?}\n{profiles} profiles and {} MB are left on the disk",
+        world.disk.used() >> 20
+    );
     assert!(profiles <= KEPT_TASKS + OWNERS, "{profiles} profiles");
     // The patched runtime, the originals, and the profiles at the size of new ones, however many turns there were.
-    assert!(world.disk.used() >> 20 <= 40 + 5 * profiles as u64, "the disk has filled up");
-    assert!(tally.descriptors_gained <= 4 && tally.kilobytes_gained <= 4096, "a server grew: {tally:?}");
+    assert!(
+        world.disk.used() >> 20 <= 40 + 5 * profiles as u64,
+        "the disk has filled up"
+    );
+    assert!(
+        tally.descriptors_gained <= 4 && tally.kilobytes_gained <= 4096,
+        "a server grew: {tally:?}"
+    );
 }

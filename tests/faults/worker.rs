@@ -71,7 +71,10 @@ impl<'a> Worker<'a> {
     pub fn run(mut self, faults: &[Option<Fault>]) -> Tally {
         let mut last = None;
         for fault in faults {
-            self.turn(*fault, &format!("{} with {fault:?} after {last:?}", self.harness.name()));
+            self.turn(
+                *fault,
+                &format!("{} with {fault:?} after {last:?}", self.harness.name()),
+            );
             self.tally.turns += 1;
             last = *fault;
         }
@@ -82,7 +85,8 @@ impl<'a> Worker<'a> {
     fn turn(&mut self, fault: Option<Fault>, context: &str) {
         self.agent.prompt("Work");
         let (mut browser, token, room) = self.open(context);
-        let press = json!({"commands": [["click", "button"], ["get", "value", "input"], ["reload"]]});
+        let press =
+            json!({"commands": [["click", "button"], ["get", "value", "input"], ["reload"]]});
         let moment = Duration::from_millis(self.random.u64(..400));
         let (world, struck, ended) = (self.world, browser.clone(), Cancel::new().unwrap());
         let turn = ended.budget(PATIENCE);
@@ -100,10 +104,15 @@ impl<'a> Worker<'a> {
                 return;
             }
             let pressed = self.agent.result().text;
-            let is_undisturbed =
-                pressed.contains(&token) && self.browser().is_some_and(|now| now.chrome == browser.chrome);
+            let is_undisturbed = pressed.contains(&token)
+                && self
+                    .browser()
+                    .is_some_and(|now| now.chrome == browser.chrome);
             let is_aimed_here = fault.is_some_and(|it| {
-                !matches!(it, Fault::Kill(Part::Headroom) | Fault::Freeze(Part::Headroom) | Fault::PidReused)
+                !matches!(
+                    it,
+                    Fault::Kill(Part::Headroom) | Fault::Freeze(Part::Headroom) | Fault::PidReused
+                )
             });
             assert!(
                 is_undisturbed || is_aimed_here || world.disk.was_full_since(room),
@@ -111,7 +120,10 @@ impl<'a> Worker<'a> {
             );
             self.read_log(context);
 
-            if matches!(fault, Some(Fault::Kill(Part::Shim) | Fault::Freeze(Part::Shim))) {
+            if matches!(
+                fault,
+                Some(Fault::Kill(Part::Shim) | Fault::Freeze(Part::Shim))
+            ) {
                 // If it is the last shim that dies, the browser is left to the next turn.
                 self.agent.finish();
                 ended.cancel();
@@ -139,9 +151,16 @@ impl<'a> Worker<'a> {
                 ["get", "value", "input"]
             ]));
             if reply.contains(&token) {
-                return (aus_rig::eventually_some("the browser is on record", || self.browser()), token, room);
+                return (
+                    aus_rig::eventually_some("the browser is on record", || self.browser()),
+                    token,
+                    room,
+                );
             }
-            assert!(self.world.disk.was_full_since(room), "{context}: the next call failed: {reply}");
+            assert!(
+                self.world.disk.was_full_since(room),
+                "{context}: the next call failed: {reply}"
+            );
         }
     }
 
@@ -149,11 +168,18 @@ impl<'a> Worker<'a> {
     fn read_log(&mut self, context: &str) {
         const LINE: &str = "case_123 ... ok";
         let log = self.agent.shell("run-tests");
-        assert!(log.contains(FAILURE), "{context}: the result was lost: {log}");
+        assert!(
+            log.contains(FAILURE),
+            "{context}: the result was lost: {log}"
+        );
         if !log.contains(LINE) {
             let id = &log.split("retrieve id=").nth(1).unwrap()[..12];
             assert!(
-                self.world.sandbox.run(&["retrieve", id]).stdout.contains(LINE),
+                self.world
+                    .sandbox
+                    .run(&["retrieve", id])
+                    .stdout
+                    .contains(LINE),
                 "{context}: the original was lost"
             );
             self.tally.originals_retrieved += 1;
@@ -162,18 +188,29 @@ impl<'a> Worker<'a> {
 
     fn browser(&self) -> Option<Record> {
         let home = self.world.sandbox.suite_home();
-        let mut mine = owner::records(&home).filter(|record| record.owner.process == self.agent.process());
+        let mut mine =
+            owner::records(&home).filter(|record| record.owner.process == self.agent.process());
         mine.find_map(|record| Record::running(&home, &record.owner))
     }
 
     fn sample(&mut self) {
-        let Some(server) = fault::children(self.agent.process(), " serve ").pop() else { return };
+        let Some(server) = fault::children(self.agent.process(), " serve ").pop() else {
+            return;
+        };
         let descriptors = files::entries(format!("/proc/{}/fd", server.pid).as_ref()).count();
-        let Ok(pages) = std::fs::read_to_string(format!("/proc/{}/statm", server.pid)) else { return };
+        let Ok(pages) = std::fs::read_to_string(format!("/proc/{}/statm", server.pid)) else {
+            return;
+        };
         let kilobytes = pages.split(' ').nth(1).unwrap().parse::<usize>().unwrap() * 4;
         if let Some((_, had, held)) = self.samples.iter().filter(|(of, ..)| *of == server).nth(1) {
-            self.tally.descriptors_gained = self.tally.descriptors_gained.max(descriptors.saturating_sub(*had));
-            self.tally.kilobytes_gained = self.tally.kilobytes_gained.max(kilobytes.saturating_sub(*held));
+            self.tally.descriptors_gained = self
+                .tally
+                .descriptors_gained
+                .max(descriptors.saturating_sub(*had));
+            self.tally.kilobytes_gained = self
+                .tally
+                .kilobytes_gained
+                .max(kilobytes.saturating_sub(*held));
         }
         self.samples.push((server, descriptors, kilobytes));
     }
@@ -182,5 +219,7 @@ impl<'a> Worker<'a> {
 #[track_caller]
 fn wait_gone(browser: &Record, context: &str) {
     let parts = [browser.launcher, browser.chrome, browser.daemon];
-    eventually(&format!("{context}: no orphan is left"), || !parts.iter().any(|part| part.is_alive()));
+    eventually(&format!("{context}: no orphan is left"), || {
+        !parts.iter().any(|part| part.is_alive())
+    });
 }

@@ -19,7 +19,10 @@ struct FakeMac {
 impl FakeMac {
     fn new() -> Self {
         let sandbox = Sandbox::new();
-        Self { bin: sandbox.bin(), sandbox }
+        Self {
+            bin: sandbox.bin(),
+            sandbox,
+        }
     }
 
     fn mac(&self) -> Mac<'_> {
@@ -29,7 +32,10 @@ impl FakeMac {
     /// A program that logs its call and then runs `body`, in which `$here` is its folder.
     fn program(&self, name: &str, body: &str) {
         let log = format!("here=${{0%/*}}; printf '%s\\0' \"{name} $*\" >>\"$here/log\"");
-        self.sandbox.script(name, &format!("#!/bin/sh\nPATH=/usr/bin:/bin; {log}\n{body}\n"));
+        self.sandbox.script(
+            name,
+            &format!("#!/bin/sh\nPATH=/usr/bin:/bin; {log}\n{body}\n"),
+        );
     }
 
     /// The calls since this was last asked.
@@ -44,7 +50,10 @@ impl FakeMac {
         fake.sandbox.link("node", tools::node());
         fs::write(fake.bin.join("bridge.mjs"), include_str!("bridge.mjs")).unwrap();
         files::write_json(&fake.bin.join("chromes.json"), chromes).unwrap();
-        fake.program("osascript", r#"exec "$here/node" "$here/bridge.mjs" "$here/chromes.json" "$@""#);
+        fake.program(
+            "osascript",
+            r#"exec "$here/node" "$here/bridge.mjs" "$here/chromes.json" "$@""#,
+        );
         fake
     }
 
@@ -54,7 +63,9 @@ impl FakeMac {
 
     fn select(&self, pid: u32, urls: &[&str], index: usize) -> Outcome {
         let urls: Vec<_> = urls.iter().map(|url| (*url).to_owned()).collect();
-        self.mac().select_tab(pid, &urls, index, &Budget::of(PATIENCE)).unwrap()
+        self.mac()
+            .select_tab(pid, &urls, index, &Budget::of(PATIENCE))
+            .unwrap()
     }
 
     fn with_defaults(value: Option<&str>) -> Self {
@@ -106,14 +117,25 @@ fn of_two_chromes_with_the_same_tabs_only_ours_changes() {
     assert_eq!(fake.select(11, &urls, 1), Outcome::Selected);
     assert_eq!(fake.chromes(), chromes(2));
     let call = fake.calls().remove(0);
-    assert!(!call.contains("http://"), "a URL is on the command line: {call}");
-    assert!(!fs::exists(call.rsplit(' ').next().unwrap()).unwrap(), "the request is left behind");
+    assert!(
+        !call.contains("http://"),
+        "a URL is on the command line: {call}"
+    );
+    assert!(
+        !fs::exists(call.rsplit(' ').next().unwrap()).unwrap(),
+        "the request is left behind"
+    );
 }
 
 #[test]
 fn nothing_changes_unless_exactly_one_window_matches() {
     let stuck = json!({"urls": ["x", "y"], "active": 1, "stuck": true});
-    let windows = [window(&["a", "b"], 1), window(&["a", "b"], 1), window(&["c", "d"], 1), stuck];
+    let windows = [
+        window(&["a", "b"], 1),
+        window(&["a", "b"], 1),
+        window(&["c", "d"], 1),
+        stuck,
+    ];
     let chromes = json!([{"pid": 20, "windows": windows}]);
     let fake = FakeMac::with_chromes(&chromes);
     assert_eq!(fake.select(20, &["a", "b"], 1), Outcome::Ambiguous);
@@ -127,7 +149,12 @@ fn nothing_changes_unless_exactly_one_window_matches() {
 #[test]
 fn a_refusal_is_remembered_and_only_a_request_raises_the_consent_dialog() {
     let chrome = |pid, error| json!({"pid": pid, "error": error, "windows": [window(&["a"], 1)]});
-    let chromes = json!([chrome(30, -1743), chrome(31, -1744), chrome(32, 0), chrome(33, -1712)]);
+    let chromes = json!([
+        chrome(30, -1743),
+        chrome(31, -1744),
+        chrome(32, 0),
+        chrome(33, -1712)
+    ]);
     let (fake, budget) = (FakeMac::with_chromes(&chromes), Budget::of(PATIENCE));
     for pid in [30, 30, 31, 31] {
         assert_eq!(fake.select(pid, &["a"], 0), Outcome::Refused);
@@ -135,8 +162,22 @@ fn a_refusal_is_remembered_and_only_a_request_raises_the_consent_dialog() {
     assert_eq!(fake.calls().len(), 2);
 
     let answers = [30, 31, 32, 34].map(|pid| fake.mac().consent(pid, false, &budget).unwrap());
-    assert_eq!(answers, [Consent::Denied, Consent::NotAsked, Consent::Granted, Consent::Unavailable]);
-    assert!(fake.mac().consent(33, false, &budget).unwrap_err().to_string().contains("osascript failed"));
+    assert_eq!(
+        answers,
+        [
+            Consent::Denied,
+            Consent::NotAsked,
+            Consent::Granted,
+            Consent::Unavailable
+        ]
+    );
+    assert!(
+        fake.mac()
+            .consent(33, false, &budget)
+            .unwrap_err()
+            .to_string()
+            .contains("osascript failed")
+    );
     assert_eq!(fake.chromes(), chromes);
     fake.mac().consent(31, true, &budget).unwrap();
     assert_eq!(fake.chromes()[1]["prompted"], true);
@@ -187,14 +228,23 @@ fn the_branded_helper_is_built_once_and_opened_in_the_background() {
         "open -g",
     ];
     assert!(
-        calls.len() == steps.len() && calls.iter().zip(steps).all(|(call, step)| call.starts_with(step)),
+        calls.len() == steps.len()
+            && calls
+                .iter()
+                .zip(steps)
+                .all(|(call, step)| call.starts_with(step)),
         "{calls:#?}"
     );
 
     let app = PathBuf::from(calls[5].strip_prefix("open -g ").unwrap());
-    assert!(app.ends_with("Codexification.app") && !app.join("Contents/Resources/Assets.car").exists());
+    assert!(
+        app.ends_with("Codexification.app") && !app.join("Contents/Resources/Assets.car").exists()
+    );
     let icon = fs::read(app.join("Contents/Resources/applet.icns")).unwrap();
-    assert_eq!(icon[..8], [*b"icns", u32::try_from(icon.len()).unwrap().to_be_bytes()].concat());
+    assert_eq!(
+        icon[..8],
+        [*b"icns", u32::try_from(icon.len()).unwrap().to_be_bytes()].concat()
+    );
     assert_eq!(image::load_from_memory(&icon[16..]).unwrap().width(), 128);
 
     assert_eq!(fake.mac().notify(&home).unwrap(), Route::Helper);
@@ -212,8 +262,22 @@ fn a_failed_helper_falls_back_to_osascript_and_no_further() {
         fake.program("osascript", "exit 1");
         assert!(fake.mac().notify(&home).is_err());
         let calls = fake.calls();
-        assert!(calls.last().unwrap().starts_with("osascript -e display notification"), "{calls:#?}");
-        assert!(calls.iter().all(|call| !call.contains("activate")), "{calls:#?}");
-        assert!(calls.iter().all(|call| !call.starts_with("open") || call.starts_with("open -g ")), "{calls:#?}");
+        assert!(
+            calls
+                .last()
+                .unwrap()
+                .starts_with("osascript -e display notification"),
+            "{calls:#?}"
+        );
+        assert!(
+            calls.iter().all(|call| !call.contains("activate")),
+            "{calls:#?}"
+        );
+        assert!(
+            calls
+                .iter()
+                .all(|call| !call.starts_with("open") || call.starts_with("open -g ")),
+            "{calls:#?}"
+        );
     }
 }

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use aus_rig::{Display, eventually};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, CreateWindowAux, EventMask, Window, WindowClass};
+use x11rb::protocol::xproto::{
+    AtomEnum, ConnectionExt, CreateWindowAux, EventMask, Window, WindowClass,
+};
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
@@ -29,32 +31,65 @@ impl<'a> Person<'a> {
     pub fn sit_down(display: &'a Display, width: u16) -> Self {
         let x = display.connect();
         let (screen, window) = (&x.setup().roots[0], x.generate_id().unwrap());
-        let looks =
-            CreateWindowAux::new().background_pixel(0).event_mask(EventMask::KEY_PRESS | EventMask::FOCUS_CHANGE);
+        let looks = CreateWindowAux::new()
+            .background_pixel(0)
+            .event_mask(EventMask::KEY_PRESS | EventMask::FOCUS_CHANGE);
         let (root, height) = (screen.root, screen.height_in_pixels);
-        x.create_window(0, window, root, 0, 0, width, height, 0, WindowClass::INPUT_OUTPUT, 0, &looks).unwrap();
+        x.create_window(
+            0,
+            window,
+            root,
+            0,
+            0,
+            width,
+            height,
+            0,
+            WindowClass::INPUT_OUTPUT,
+            0,
+            &looks,
+        )
+        .unwrap();
         x.map_window(window).unwrap().check().unwrap();
         let person = Self { display, x, window };
-        eventually("the person's window has the keyboard", || person.has_keyboard());
+        eventually("the person's window has the keyboard", || {
+            person.has_keyboard()
+        });
         person
     }
 
     pub fn has_keyboard(&self) -> bool {
-        self.x.get_input_focus().unwrap().reply().unwrap().focus == self.window && self.active() == self.window
+        self.x.get_input_focus().unwrap().reply().unwrap().focus == self.window
+            && self.active() == self.window
     }
 
     pub fn active(&self) -> Window {
-        self.numbers(self.x.setup().roots[0].root, "_NET_ACTIVE_WINDOW").first().copied().unwrap_or_default()
+        self.numbers(self.x.setup().roots[0].root, "_NET_ACTIVE_WINDOW")
+            .first()
+            .copied()
+            .unwrap_or_default()
     }
 
     /// The windows that belong to a program, from the bottom up: the person's, and Chrome's with their titles.
     pub fn stack(&self) -> Vec<(Window, String)> {
         let title = |window| {
-            let reply =
-                self.x.get_property(false, window, self.atom("_NET_WM_NAME"), AtomEnum::ANY, 0, 99).unwrap().reply();
-            String::from_utf8_lossy(&reply.map(|reply| reply.value).unwrap_or_default()).into_owned()
+            let reply = self
+                .x
+                .get_property(
+                    false,
+                    window,
+                    self.atom("_NET_WM_NAME"),
+                    AtomEnum::ANY,
+                    0,
+                    99,
+                )
+                .unwrap()
+                .reply();
+            String::from_utf8_lossy(&reply.map(|reply| reply.value).unwrap_or_default())
+                .into_owned()
         };
-        let windows = self.numbers(self.x.setup().roots[0].root, "_NET_CLIENT_LIST_STACKING").into_iter();
+        let windows = self
+            .numbers(self.x.setup().roots[0].root, "_NET_CLIENT_LIST_STACKING")
+            .into_iter();
         windows
             .map(|window| (window, title(window)))
             .filter(|(id, name)| *id == self.window || name.contains("Chrom"))
@@ -64,7 +99,14 @@ impl<'a> Person<'a> {
     /// Waits for the Chrome window whose selected tab has this title.
     #[track_caller]
     pub fn sees(&self, title: &str) -> Window {
-        let find = || Some(self.stack().into_iter().find(|(_, name)| name.starts_with(title))?.0);
+        let find = || {
+            Some(
+                self.stack()
+                    .into_iter()
+                    .find(|(_, name)| name.starts_with(title))?
+                    .0,
+            )
+        };
         aus_rig::eventually_some(&format!("a window shows {title}"), find)
     }
 
@@ -80,15 +122,24 @@ impl<'a> Person<'a> {
         let stopped = AtomicBool::new(false);
         let typed = std::thread::scope(|scope| {
             let typist = scope.spawn(|| {
-                let words = std::iter::repeat_with(|| self.display.xdotool(&["type", "--delay", "20", WORD]));
-                (words.take_while(|_| !stopped.load(Ordering::Relaxed)).count() + 1) * WORD.len()
+                let words = std::iter::repeat_with(|| {
+                    self.display.xdotool(&["type", "--delay", "20", WORD])
+                });
+                (words
+                    .take_while(|_| !stopped.load(Ordering::Relaxed))
+                    .count()
+                    + 1)
+                    * WORD.len()
             });
             let stop = Stop(&stopped);
             work();
             drop(stop);
             typist.join().unwrap()
         });
-        Tally { typed, ..self.tally() }
+        Tally {
+            typed,
+            ..self.tally()
+        }
     }
 
     /// What has happened to the window since the last tally.
@@ -103,12 +154,21 @@ impl<'a> Person<'a> {
     }
 
     fn atom(&self, name: &str) -> u32 {
-        self.x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
+        self.x
+            .intern_atom(false, name.as_bytes())
+            .unwrap()
+            .reply()
+            .unwrap()
+            .atom
     }
 
     fn numbers(&self, window: Window, property: &str) -> Vec<u32> {
-        let reply =
-            self.x.get_property(false, window, self.atom(property), AtomEnum::ANY, 0, 99).unwrap().reply().unwrap();
+        let reply = self
+            .x
+            .get_property(false, window, self.atom(property), AtomEnum::ANY, 0, 99)
+            .unwrap()
+            .reply()
+            .unwrap();
         reply.value32().into_iter().flatten().collect()
     }
 }

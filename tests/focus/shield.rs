@@ -32,7 +32,17 @@ fn the_person_can_click_into_chrome_type_there_and_open_a_popup() {
     agent.site.page("/form", LOGIN);
     agent.open("/form");
     let chrome = person.sees("Form");
-    let click = |y| display.xdotool(&["mousemove", "--window", &chrome.to_string(), "500", y, "click", "1"]);
+    let click = |y| {
+        display.xdotool(&[
+            "mousemove",
+            "--window",
+            &chrome.to_string(),
+            "500",
+            y,
+            "click",
+            "1",
+        ])
+    };
 
     // Chrome ignores clicks on a page that it has not drawn yet.
     agent.run(&["screenshot"]);
@@ -45,7 +55,9 @@ fn the_person_can_click_into_chrome_type_there_and_open_a_popup() {
 
     click("650");
     let popup = person.sees("Page popup");
-    eventually("the popup is in front", || person.active() == popup && person.stack().pop().unwrap().0 == popup);
+    eventually("the popup is in front", || {
+        person.active() == popup && person.stack().pop().unwrap().0 == popup
+    });
 
     display.wmctrl(&["-ia", &person.window.to_string()]);
     eventually("the person is back", || person.has_keyboard());
@@ -56,15 +68,21 @@ fn the_person_can_click_into_chrome_type_there_and_open_a_popup() {
 fn connect(socket: &str, cookie: &[u8]) -> Result<RustConnection, ConnectError> {
     let socket = UnixStream::connect_addr(&SocketAddr::from_abstract_name(socket)?)?;
     let (stream, _) = DefaultStream::from_unix_stream(socket)?;
-    RustConnection::connect_to_stream_with_auth_info(stream, 0, b"MIT-MAGIC-COOKIE-1".to_vec(), cookie.to_vec())
+    RustConnection::connect_to_stream_with_auth_info(
+        stream,
+        0,
+        b"MIT-MAGIC-COOKIE-1".to_vec(),
+        cookie.to_vec(),
+    )
 }
 
 /// A running browser, and the socket and cookie that its Chrome was given.
 fn browse(display: &Display) -> (Sandbox, Agent, String, [u8; 32]) {
     let mut sandbox = Sandbox::new().with_browser().on(display);
     let chromium = tools::chromium().display().to_string();
-    let wrapper =
-        format!("#!/bin/sh\nprintf '%s\\n' \"$DISPLAY\" \"$XAUTHORITY\" >\"$0.env\"\nexec {chromium} \"$@\"\n");
+    let wrapper = format!(
+        "#!/bin/sh\nprintf '%s\\n' \"$DISPLAY\" \"$XAUTHORITY\" >\"$0.env\"\nexec {chromium} \"$@\"\n"
+    );
     let wrapper = sandbox.script("chrome", &wrapper);
     sandbox.set_env("AUS_CHROME_PATH", &wrapper);
     let mut agent = Agent::start(&sandbox);
@@ -72,32 +90,79 @@ fn browse(display: &Display) -> (Sandbox, Agent, String, [u8; 32]) {
     let given = fs::read_to_string(wrapper.with_extension("env")).unwrap();
     let (name, authority) = given.trim().split_once('\n').unwrap();
     let socket = XDisplay::socket(XDisplay::parse(name).unwrap().number);
-    (sandbox, agent, socket, *fs::read(authority).unwrap().last_chunk().unwrap())
+    (
+        sandbox,
+        agent,
+        socket,
+        *fs::read(authority).unwrap().last_chunk().unwrap(),
+    )
 }
 
 #[test]
 fn chromes_display_is_private_carries_shared_memory_and_goes_with_the_launcher() {
     let display = Display::start();
     let (sandbox, _agent, socket, cookie) = browse(&display);
-    assert!(matches!(connect(&socket, &[0; 32]), Err(ConnectError::SetupFailed(_))));
+    assert!(matches!(
+        connect(&socket, &[0; 32]),
+        Err(ConnectError::SetupFailed(_))
+    ));
     let x = connect(&socket, &cookie).unwrap();
 
     // MIT-SHM's AttachFd, which fails unless the descriptor reaches the server.
     let memory = tempfile::tempfile().unwrap();
     memory.set_len(4096).unwrap();
-    let opcode = x.extension_information("MIT-SHM").unwrap().unwrap().major_opcode;
-    let attach = [[opcode, 6, 3, 0], x.generate_id().unwrap().to_le_bytes(), [0; 4]].concat();
-    x.send_request_without_reply(&[IoSlice::new(&attach)], vec![memory.into()]).unwrap().check().unwrap();
+    let opcode = x
+        .extension_information("MIT-SHM")
+        .unwrap()
+        .unwrap()
+        .major_opcode;
+    let attach = [
+        [opcode, 6, 3, 0],
+        x.generate_id().unwrap().to_le_bytes(),
+        [0; 4],
+    ]
+    .concat();
+    x.send_request_without_reply(&[IoSlice::new(&attach)], vec![memory.into()])
+        .unwrap()
+        .check()
+        .unwrap();
 
-    let (root, big) = (x.setup().roots[0].root, (0..=250).cycle().take(2 << 20).collect::<Vec<u8>>());
-    x.change_property8(PropMode::REPLACE, root, AtomEnum::CUT_BUFFER0, AtomEnum::STRING, &big).unwrap();
-    let read = x.get_property(true, root, AtomEnum::CUT_BUFFER0, AtomEnum::STRING, 0, 1 << 20).unwrap();
+    let (root, big) = (
+        x.setup().roots[0].root,
+        (0..=250).cycle().take(2 << 20).collect::<Vec<u8>>(),
+    );
+    x.change_property8(
+        PropMode::REPLACE,
+        root,
+        AtomEnum::CUT_BUFFER0,
+        AtomEnum::STRING,
+        &big,
+    )
+    .unwrap();
+    let read = x
+        .get_property(
+            true,
+            root,
+            AtomEnum::CUT_BUFFER0,
+            AtomEnum::STRING,
+            0,
+            1 << 20,
+        )
+        .unwrap();
     assert!(read.reply().unwrap().value == big);
 
     let launchers = sandbox.processes_with("aus-launcher");
-    assert!(launchers.iter().filter(|launcher| launcher.signal(Signal::SIGKILL)).count() > 0);
+    assert!(
+        launchers
+            .iter()
+            .filter(|launcher| launcher.signal(Signal::SIGKILL))
+            .count()
+            > 0
+    );
     // Another test's filter may take the number over, but it would not know this cookie.
-    eventually("the display has gone", || connect(&socket, &cookie).is_err());
+    eventually("the display has gone", || {
+        connect(&socket, &cookie).is_err()
+    });
     assert!(!Path::new(&socket).exists());
 }
 
@@ -111,7 +176,10 @@ fn a_missing_screen_is_explained_truly() {
         let sandbox = Sandbox::new().with_browser().env(variable, value);
         let mut agent = Agent::start(&sandbox);
         let error = agent.attempt(&["open", &agent.site.url("/")]).error();
-        assert!(error.contains(cause) && error.contains("AUS_BROWSER_VISIBLE=0"), "{error}");
+        assert!(
+            error.contains(cause) && error.contains("AUS_BROWSER_VISIBLE=0"),
+            "{error}"
+        );
     }
 }
 
@@ -120,7 +188,10 @@ fn a_handoff_only_notifies_and_the_request_to_open_activates_that_very_chrome() 
     let display = Display::start();
     let person = Person::sit_down(&display, 500);
     let [ours, other] = [(); 2].map(|()| Sandbox::new().with_browser().on(&display));
-    let notifier = ours.script("notify-send", "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$0.log\"; exit 1\n");
+    let notifier = ours.script(
+        "notify-send",
+        "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$0.log\"; exit 1\n",
+    );
     let (mut agent, mut bystander) = (Agent::start(&ours), Agent::start(&other));
     agent.open("/?ours");
     bystander.open("/?other");
@@ -152,12 +223,40 @@ fn cost_of_the_filter() {
         let mut times: Vec<_> = (0..301).map(time).collect();
         *times.select_nth_unstable(150).1
     };
-    println!("\n| Connection | Round trip | A 1024 x 700 frame with no shared memory |\n|---|---|---|");
-    for (name, x) in [("Direct", display.connect()), ("Filtered", connect(&socket, &cookie).unwrap())] {
-        let (root, pen, frame) = (x.setup().roots[0].root, x.generate_id().unwrap(), vec![0x80; 1024 * 700 * 4]);
+    println!(
+        "\n| Connection | Round trip | A 1024 x 700 frame with no shared memory |\n|---|---|---|"
+    );
+    for (name, x) in [
+        ("Direct", display.connect()),
+        ("Filtered", connect(&socket, &cookie).unwrap()),
+    ] {
+        let (root, pen, frame) = (
+            x.setup().roots[0].root,
+            x.generate_id().unwrap(),
+            vec![0x80; 1024 * 700 * 4],
+        );
         x.create_gc(pen, root, &CreateGCAux::new()).unwrap();
-        let draw =
-            || x.put_image(ImageFormat::Z_PIXMAP, root, pen, 1024, 700, 0, 0, 0, 24, &frame).unwrap().check().unwrap();
-        println!("| {name} | {:.0?} | {:.1?} |", median(&|| x.sync().unwrap()), median(&draw));
+        let draw = || {
+            x.put_image(
+                ImageFormat::Z_PIXMAP,
+                root,
+                pen,
+                1024,
+                700,
+                0,
+                0,
+                0,
+                24,
+                &frame,
+            )
+            .unwrap()
+            .check()
+            .unwrap()
+        };
+        println!(
+            "| {name} | {:.0?} | {:.1?} |",
+            median(&|| x.sync().unwrap()),
+            median(&draw)
+        );
     }
 }

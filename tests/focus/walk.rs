@@ -31,12 +31,18 @@ pub struct Agent {
 impl Agent {
     pub fn start(sandbox: &Sandbox) -> Self {
         let site = Site::start();
-        site.page("/", PAGE).route("/slow", |_| site::html("").set_delay(Duration::from_secs(6)));
-        Self { mcp: Mcp::start(sandbox), site }
+        site.page("/", PAGE).route("/slow", |_| {
+            site::html("").set_delay(Duration::from_secs(6))
+        });
+        Self {
+            mcp: Mcp::start(sandbox),
+            site,
+        }
     }
 
     pub fn attempt(&mut self, command: &[&str]) -> aus_rig::Reply {
-        self.mcp.call("agent_browser", json!({"commands": Value::from([command])}))
+        self.mcp
+            .call("agent_browser", json!({"commands": Value::from([command])}))
     }
 
     #[track_caller]
@@ -56,7 +62,9 @@ impl Agent {
         let drawn = format!("/drawn/{name}/visible");
         let before = self.site.requests_to(&drawn).len();
         self.run(&["click", "#frame"]);
-        eventually(&format!("{name} is drawn"), || self.site.requests_to(&drawn).len() > before);
+        eventually(&format!("{name} is drawn"), || {
+            self.site.requests_to(&drawn).len() > before
+        });
     }
 
     fn tabs(&mut self, person: &Person) {
@@ -101,21 +109,34 @@ impl Agent {
 }
 
 fn sandbox(display: &Display, runtime: PathBuf) -> Sandbox {
-    Sandbox::new().with_browser().env("AUS_AGENT_BROWSER_PATH", runtime).on(display)
+    Sandbox::new()
+        .with_browser()
+        .env("AUS_AGENT_BROWSER_PATH", runtime)
+        .on(display)
 }
 
 #[track_caller]
 #[expect(clippy::print_stdout, reason = "the figures of docs/focus.md")]
 fn assert_undisturbed(tally: &Tally) {
     println!("{tally:?}");
-    assert!(tally.focus_losses == 0 && tally.arrived == tally.typed, "{tally:?}");
+    assert!(
+        tally.focus_losses == 0 && tally.arrived == tally.typed,
+        "{tally:?}"
+    );
 }
 
 fn undisturbed_walk(manager: WindowManager, runtime: PathBuf, width: u16) {
     let display = Display::with(manager, SCREEN);
-    let (person, sandbox) = (Person::sit_down(&display, width), sandbox(&display, runtime));
+    let (person, sandbox) = (
+        Person::sit_down(&display, width),
+        sandbox(&display, runtime),
+    );
     let mut agent = Agent::start(&sandbox);
-    let on_top = || eventually("the person's window is on top", || person.stack().pop().unwrap().0 == person.window);
+    let on_top = || {
+        eventually("the person's window is on top", || {
+            person.stack().pop().unwrap().0 == person.window
+        })
+    };
     assert_undisturbed(&person.types_during(|| agent.walk(&person, on_top)));
 }
 
@@ -144,7 +165,10 @@ fn in_diagnostic_mode_the_same_walk_takes_the_keyboard_and_the_guard_returns_it(
 #[ignore = "waits for 90 seconds"]
 fn a_browser_that_has_been_idle_still_leaves_the_keyboard_alone() {
     let display = Display::with(WindowManager::Openbox, SCREEN);
-    let (person, sandbox) = (Person::sit_down(&display, 1600), sandbox(&display, tools::agent_browser()));
+    let (person, sandbox) = (
+        Person::sit_down(&display, 1600),
+        sandbox(&display, tools::agent_browser()),
+    );
     let mut agent = Agent::start(&sandbox);
     agent.open("/?first");
     std::thread::sleep(Duration::from_secs(90));

@@ -29,7 +29,10 @@ fn evaluate(agent: &mut Agent) -> (bool, String) {
 }
 
 fn table(sandbox: &Sandbox, shop: &Site) -> Vec<(Value, Class)> {
-    let (file, outside) = (sandbox.project().join("note.txt"), sandbox.root().join("outside.png"));
+    let (file, outside) = (
+        sandbox.project().join("note.txt"),
+        sandbox.root().join("outside.png"),
+    );
     std::fs::write(&file, "a note").unwrap();
     vec![
         (json!(["open", shop.url("/")]), Class::Interact),
@@ -41,8 +44,14 @@ fn table(sandbox: &Sandbox, shop: &Site) -> Vec<(Value, Class)> {
         (json!(["cookies"]), Class::Privileged),
         (json!(["storage", "local"]), Class::Privileged),
         (json!(["screenshot", outside]), Class::Privileged),
-        (json!(["open", format!("file://{}", file.display())]), Class::Privileged),
-        (json!(["connect", shop.port().to_string()]), Class::Forbidden),
+        (
+            json!(["open", format!("file://{}", file.display())]),
+            Class::Privileged,
+        ),
+        (
+            json!(["connect", shop.port().to_string()]),
+            Class::Forbidden,
+        ),
     ]
 }
 
@@ -57,30 +66,69 @@ fn an_action_has_one_class_and_outcome(harness: Harness) {
             let (asked, logged) = (agent.asked().len(), log().len());
             agent.approve(approve);
             agent.call(tool, commands(&command));
-            let logged: Vec<_> = log()[logged..].iter().map(|line| (line.class, line.outcome)).collect();
+            let logged: Vec<_> = log()[logged..]
+                .iter()
+                .map(|line| (line.class, line.outcome))
+                .collect();
             (agent.asked().len() - asked, logged)
         };
-        let everyday = if class < Class::Privileged { Outcome::Done } else { Outcome::Denied };
-        assert_eq!(attempt(PLAIN, true), (0, vec![(class, everyday)]), "{command}");
+        let everyday = if class < Class::Privileged {
+            Outcome::Done
+        } else {
+            Outcome::Denied
+        };
+        assert_eq!(
+            attempt(PLAIN, true),
+            (0, vec![(class, everyday)]),
+            "{command}"
+        );
         if class == Class::Privileged {
             let (asked, declined) = attempt(PRIVILEGED, false);
             // Claude Code asks before it sends a call, so a declined one never reaches the log.
-            let expected = if harness == Harness::Claude { vec![] } else { vec![(class, Outcome::Denied)] };
+            let expected = if harness == Harness::Claude {
+                vec![]
+            } else {
+                vec![(class, Outcome::Denied)]
+            };
             assert_eq!((asked, declined), (1, expected), "{command}");
-            assert_eq!(attempt(PRIVILEGED, true), (1, vec![(class, Outcome::Done)]), "{command}");
+            assert_eq!(
+                attempt(PRIVILEGED, true),
+                (1, vec![(class, Outcome::Done)]),
+                "{command}"
+            );
         } else if class == Class::Forbidden {
-            assert_eq!(attempt(PRIVILEGED, true).1, [(class, Outcome::Denied)], "{command}");
+            assert_eq!(
+                attempt(PRIVILEGED, true).1,
+                [(class, Outcome::Denied)],
+                "{command}"
+            );
         }
     }
-    assert!(agent.asked().iter().any(|question| question.contains("document.title")), "the person sees the script");
+    assert!(
+        agent
+            .asked()
+            .iter()
+            .any(|question| question.contains("document.title")),
+        "the person sees the script"
+    );
 
-    for arguments in
-        [json!({}), json!({"commands": [[{"verb": "open"}]]}), json!({"commands": [["snapshot"]], "profile": "x"})]
-    {
+    for arguments in [
+        json!({}),
+        json!({"commands": [[{"verb": "open"}]]}),
+        json!({"commands": [["snapshot"]], "profile": "x"}),
+    ] {
         let logged = log().len();
         let told = agent.call(PLAIN, arguments.clone()).text;
-        assert!(log()[logged..].iter().all(|line| line.outcome != Outcome::Done), "{arguments}: {told}");
-        assert!(told.contains("commands") || told.contains("profile"), "{arguments}: {told}");
+        assert!(
+            log()[logged..]
+                .iter()
+                .all(|line| line.outcome != Outcome::Done),
+            "{arguments}: {told}"
+        );
+        assert!(
+            told.contains("commands") || told.contains("profile"),
+            "{arguments}: {told}"
+        );
     }
 
     // The user's policy speaks before anyone is asked, and an edit holds from the next call.
@@ -89,9 +137,19 @@ fn an_action_has_one_class_and_outcome(harness: Harness) {
         sandbox.policy(&json!({"approvals": {"browser": approval}}));
         agent.approve(!runs);
         let (ran, told) = evaluate(&mut agent);
-        assert_eq!((ran, told.contains("approvals.browser")), (runs, !runs), "{told}");
+        assert_eq!(
+            (ran, told.contains("approvals.browser")),
+            (runs, !runs),
+            "{told}"
+        );
         let last = log().pop().unwrap();
-        assert_eq!((last.class, last.outcome), (Class::Privileged, if runs { Outcome::Done } else { Outcome::Denied }));
+        assert_eq!(
+            (last.class, last.outcome),
+            (
+                Class::Privileged,
+                if runs { Outcome::Done } else { Outcome::Denied }
+            )
+        );
     }
     assert_eq!(agent.asked().len(), asked);
 }
@@ -103,7 +161,13 @@ fn with_nobody_to_ask_only_the_user_can_allow(harness: Harness) {
     agent.browse(json!([["open", shop.url("/")]]));
     let (ran, told) = evaluate(&mut agent);
     assert!(!ran);
-    assert_has(&told, &format!("approvals.browser in {}", sandbox.suite_home().user_policy().display()));
+    assert_has(
+        &told,
+        &format!(
+            "approvals.browser in {}",
+            sandbox.suite_home().user_policy().display()
+        ),
+    );
     sandbox.policy(&json!({"approvals": {"browser": "allow"}}));
     assert!(evaluate(&mut agent).0);
 }
@@ -115,7 +179,9 @@ fn full_access_allows_what_the_policy_does_not_deny() {
         let launch = Agent::launch(harness, &sandbox).unattended();
         let mut agent = match harness {
             // The tests may run as root, for whom Claude Code has this mode only in a sandbox.
-            Harness::Claude => launch.env("IS_SANDBOX", "1").args(&["--permission-mode", "bypassPermissions"]),
+            Harness::Claude => launch
+                .env("IS_SANDBOX", "1")
+                .args(&["--permission-mode", "bypassPermissions"]),
             _ => launch.env("DSH_PERMISSION_MODE", "danger-full-access"),
         }
         .start();
@@ -129,7 +195,11 @@ fn full_access_allows_what_the_policy_does_not_deny() {
 
 fn a_mistake_in_the_policy_is_shown_and_loosens_nothing(harness: Harness) {
     let sandbox = world::sandbox();
-    std::fs::write(sandbox.suite_home().user_policy(), "{\n  \"approvals\": {\"browser\": \"denny\"}\n}").unwrap();
+    std::fs::write(
+        sandbox.suite_home().user_policy(),
+        "{\n  \"approvals\": {\"browser\": \"denny\"}\n}",
+    )
+    .unwrap();
     let mistake = "policy.json line 2: approvals.browser: Expected";
     let mut agent = Agent::start(harness, &sandbox);
     agent.approve(true);
@@ -146,10 +216,17 @@ fn a_plain_clients_own_prompt_is_the_approval() {
     let (sandbox, shop) = (world::sandbox(), world::shop());
     let script = commands(&json!(["eval", "6 * 7"]));
     let mut mcp = Mcp::start(&sandbox);
-    mcp.call(PLAIN, commands(&json!(["open", shop.url("/")]))).ok();
+    mcp.call(PLAIN, commands(&json!(["open", shop.url("/")])))
+        .ok();
     assert_has(&mcp.call(PLAIN, script.clone()).error(), PRIVILEGED);
     assert_has(&mcp.call(PRIVILEGED, script.clone()).ok(), "42");
     sandbox.policy(&json!({"approvals": {"browser": "no"}}));
-    assert_has(&mcp.call(PRIVILEGED, script.clone()).error(), "line 1: approvals.browser");
-    assert!(!mcp.call(PRIVILEGED, script).error().contains("line 1"), "a mistake is told once");
+    assert_has(
+        &mcp.call(PRIVILEGED, script.clone()).error(),
+        "line 1: approvals.browser",
+    );
+    assert!(
+        !mcp.call(PRIVILEGED, script).error().contains("line 1"),
+        "a mistake is told once"
+    );
 }

@@ -25,47 +25,101 @@ fn the_job_is_done_and_leaves_nothing(harness: Harness) {
     let sandbox = Sandbox::new().with_browser().on(&display);
     let mut agent = Agent::start(harness, &sandbox);
 
-    assert!(agent.prompt("Order a kettle").tools().iter().any(|tool| tool.ends_with("agent_browser")));
-    let page = agent.browse(json!([["open", shop.url("/?coupon=path-5f1c9a")], ["snapshot"]]));
+    assert!(
+        agent
+            .prompt("Order a kettle")
+            .tools()
+            .iter()
+            .any(|tool| tool.ends_with("agent_browser"))
+    );
+    let page = agent.browse(json!([
+        ["open", shop.url("/?coupon=path-5f1c9a")],
+        ["snapshot"]
+    ]));
     let [field, button] = ["textbox \"Item", "button \"Order\""].map(|element| {
-        let line = page.lines().find(|line| line.contains(element)).unwrap_or_else(|| panic!("{page}"));
+        let line = page
+            .lines()
+            .find(|line| line.contains(element))
+            .unwrap_or_else(|| panic!("{page}"));
         format!("@{}", word_after(line, "ref="))
     });
     assert_has(&display.wmctrl(&["-l"]), "Shop");
-    assert_has(&agent.browse(json!([["fill", field, TYPED], ["click", button], ["snapshot"]])), "Order 7731 is placed");
-    assert_eq!(shop.requests_to("/order")[0].body, format!("item={TYPED}").as_bytes());
-    assert_eq!(agent.call("agent_browser", json!({"commands": [["screenshot"]]})).images, 1);
+    assert_has(
+        &agent.browse(json!([
+            ["fill", field, TYPED],
+            ["click", button],
+            ["snapshot"]
+        ])),
+        "Order 7731 is placed",
+    );
+    assert_eq!(
+        shop.requests_to("/order")[0].body,
+        format!("item={TYPED}").as_bytes()
+    );
+    assert_eq!(
+        agent
+            .call("agent_browser", json!({"commands": [["screenshot"]]}))
+            .images,
+        1
+    );
     let chrome = world::the_browser(&sandbox);
-    assert_has(&sandbox.run(&["status"]).stdout, &format!("Chrome PID {}", chrome.pid));
+    assert_has(
+        &sandbox.run(&["status"]).stdout,
+        &format!("Chrome PID {}", chrome.pid),
+    );
 
     agent.finish();
-    assert!(harness == Harness::Dsh || !chrome.is_alive(), "the browser is gone before the response ends");
+    assert!(
+        harness == Harness::Dsh || !chrome.is_alive(),
+        "the browser is gone before the response ends"
+    );
     wait_no_browser(&sandbox);
     assert!(agent.asked().is_empty());
     assert!(agent.quit().success());
     sandbox.wait_no_processes();
 
     let home = sandbox.suite_home();
-    let fill = audit::recent(&home, 50).into_iter().find(|line| line.verb == "fill").unwrap();
+    let fill = audit::recent(&home, 50)
+        .into_iter()
+        .find(|line| line.verb == "fill")
+        .unwrap();
     assert_eq!((fill.harness, fill.origin), (harness, Some(shop.url(""))));
-    assert_eq!(fs::metadata(audit::path(&home)).unwrap().mode() & 0o777, 0o600);
-    assert!(!fs::read_to_string(audit::path(&home)).unwrap().contains("path-5f1c9a"));
+    assert_eq!(
+        fs::metadata(audit::path(&home)).unwrap().mode() & 0o777,
+        0o600
+    );
+    assert!(
+        !fs::read_to_string(audit::path(&home))
+            .unwrap()
+            .contains("path-5f1c9a")
+    );
     // The harness's transcript holds what its model wrote. Nothing of ours may.
-    let ours =
-        |file: &_| [home.path(), &home.sockets()].iter().any(|folder| std::path::Path::starts_with(file, folder));
-    let leaks: Vec<_> = sandbox.files_containing(TYPED).into_iter().filter(|file| ours(file.as_path())).collect();
+    let ours = |file: &_| {
+        [home.path(), &home.sockets()]
+            .iter()
+            .any(|folder| std::path::Path::starts_with(file, folder))
+    };
+    let leaks: Vec<_> = sandbox
+        .files_containing(TYPED)
+        .into_iter()
+        .filter(|file| ours(file.as_path()))
+        .collect();
     assert!(leaks.is_empty(), "{leaks:?}");
 }
 
 fn a_turn_that_goes_wrong_costs_only_that_turn(harness: Harness) {
     let (sandbox, shop) = (world::sandbox(), world::shop());
-    let patient = json!({"prewarm": false, "call_seconds": 900, "step_seconds": 900, "settle_seconds": 900});
+    let patient =
+        json!({"prewarm": false, "call_seconds": 900, "step_seconds": 900, "settle_seconds": 900});
     sandbox.policy(&json!({"browser": patient}));
     let mut agent = Agent::start(harness, &sandbox);
 
     // The next call can only run if the interrupt has reached this one.
     agent.prompt("Open the slow page");
-    agent.start_call("agent_browser", json!({"commands": [["open", shop.url("/hang")]]}));
+    agent.start_call(
+        "agent_browser",
+        json!({"commands": [["open", shop.url("/hang")]]}),
+    );
     shop.wait_for("/hang");
     agent.interrupt();
 
@@ -101,20 +155,35 @@ fn cookies_last_for_the_task(harness: Harness) {
     agent.finish();
     agent.quit();
 
-    let mut agent = Agent::launch(harness, &sandbox).resume(agent.session()).start();
+    let mut agent = Agent::launch(harness, &sandbox)
+        .resume(agent.session())
+        .start();
     assert_has(&agent.prompt("Go on").text(), "Sign in");
-    assert!(world::is_known(&mut agent, &shop), "a resumed conversation is the same task");
+    assert!(
+        world::is_known(&mut agent, &shop),
+        "a resumed conversation is the same task"
+    );
     agent.finish();
 
     agent.clear();
     agent.prompt("Something else");
-    assert!(!world::is_known(&mut agent, &shop), "a new conversation is a new task");
+    assert!(
+        !world::is_known(&mut agent, &shop),
+        "a new conversation is a new task"
+    );
 }
 
 fn a_named_task_outlasts_its_conversation(harness: Harness) {
     let (sandbox, shop) = (world::sandbox(), world::shop());
-    for (task, known) in [("ticket 1", false), ("ticket 1", true), ("../ticket 2", false)] {
-        let mut agent = Agent::launch(harness, &sandbox).unattended().env("AUS_TASK_ID", task).start();
+    for (task, known) in [
+        ("ticket 1", false),
+        ("ticket 1", true),
+        ("../ticket 2", false),
+    ] {
+        let mut agent = Agent::launch(harness, &sandbox)
+            .unattended()
+            .env("AUS_TASK_ID", task)
+            .start();
         agent.prompt("Work on the ticket");
         assert_eq!(world::is_known(&mut agent, &shop), known, "{task}");
         world::remember(&mut agent, &shop);
@@ -130,9 +199,15 @@ fn a_model_that_takes_no_images_gets_the_path() {
     for harness in [Harness::Pi, Harness::Dsh] {
         let mut agent = Agent::launch(harness, &sandbox).text_only().start();
         agent.prompt("Look");
-        let reply = agent.call("agent_browser", json!({"commands": [["open", shop.url("/")], ["screenshot"]]}));
+        let reply = agent.call(
+            "agent_browser",
+            json!({"commands": [["open", shop.url("/")], ["screenshot"]]}),
+        );
         assert_eq!(reply.images, 0);
-        assert_has(&reply.text, &sandbox.suite_home().tasks().display().to_string());
+        assert_has(
+            &reply.text,
+            &sandbox.suite_home().tasks().display().to_string(),
+        );
         assert_has(&agent.browse(json!([["get", "title"]])), "Shop");
         agent.finish();
     }

@@ -36,7 +36,10 @@ fn compact_keeps_the_task_and_clear_ends_even_a_named_one() {
     world::remember(&mut agent, &shop);
     agent.finish();
     agent.command("/compact");
-    assert!(!agent.prompt("Go on").text().contains("Sign in"), "the conversation was compacted");
+    assert!(
+        !agent.prompt("Go on").text().contains("Sign in"),
+        "the conversation was compacted"
+    );
     assert!(world::is_known(&mut agent, &shop));
 
     // No hook fires at an interrupt, so the browser is still open when the task ends.
@@ -55,7 +58,10 @@ fn the_browser_stays_while_a_subagent_is_running() {
     agent.prompt("Delegate");
     let mut subagent = agent.another();
     let job = subagent.begin("Fill in the form");
-    agent.call("Agent", json!({"description": "Form", "prompt": job, "run_in_background": true}));
+    agent.call(
+        "Agent",
+        json!({"description": "Form", "prompt": job, "run_in_background": true}),
+    );
     world::half_fill(&mut subagent, &shop, "kettle");
     agent.finish();
     world::assert_holds(&mut subagent, "kettle");
@@ -77,18 +83,26 @@ fn cleanup_finishes_when_the_session_end_hook_is_killed() {
     let (sandbox, shop) = (world::sandbox(), world::shop());
     attach(&sandbox);
     // A hook that hangs, so that it is certain to be killed before it has done anything.
-    let hooks = sandbox.suite_home().join("hooks/claude/aus/hooks/hooks.json");
+    let hooks = sandbox
+        .suite_home()
+        .join("hooks/claude/aus/hooks/hooks.json");
     let stuck = sandbox.script("stuck-hook", "#!/bin/sh\nexec /bin/sleep 654\n");
     let real = sandbox.suite_home().join("bin/aus-claude-session-end");
-    let text = std::fs::read_to_string(&hooks).unwrap().replace(real.to_str().unwrap(), stuck.to_str().unwrap());
+    let text = std::fs::read_to_string(&hooks)
+        .unwrap()
+        .replace(real.to_str().unwrap(), stuck.to_str().unwrap());
     std::fs::write(hooks, text).unwrap();
 
-    let mut agent =
-        Agent::launch(Harness::Claude, &sandbox).env("CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", "60000").start();
+    let mut agent = Agent::launch(Harness::Claude, &sandbox)
+        .env("CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", "60000")
+        .start();
     agent.prompt("Browse");
     world::half_fill(&mut agent, &shop, "kettle");
     agent.process().signal(Signal::SIGTERM);
-    eventually_some("the hook runs", || sandbox.processes_with("sleep 654").pop()).signal(Signal::SIGKILL);
+    eventually_some("the hook runs", || {
+        sandbox.processes_with("sleep 654").pop()
+    })
+    .signal(Signal::SIGKILL);
     sandbox.wait_no_processes();
 }
 
@@ -103,19 +117,32 @@ fn hooks_need_no_node_and_no_variable_to_find_a_chosen_home() {
     sandbox.unset_env("AGENT_UPGRADE_HOME");
     assert!(!sandbox.bin().join("node").exists());
 
-    let mut agent = Agent::launch(Harness::Claude, &sandbox).as_installed().start();
+    let mut agent = Agent::launch(Harness::Claude, &sandbox)
+        .as_installed()
+        .start();
     world::test_run(&sandbox, 600, 0);
     agent.prompt("Run the tests");
     let id = world::word_after(&agent.shell("run-tests"), "retrieve id=");
     assert_has(
-        &agent.call("agent_upgrade_retrieve", json!({"id": id, "grep": "case_00123"})).text,
+        &agent
+            .call(
+                "agent_upgrade_retrieve",
+                json!({"id": id, "grep": "case_00123"}),
+            )
+            .text,
         "case_00123 ... ok",
     );
     agent.finish();
-    assert_eq!(aus_core::owner::records(&aus_core::home::Home::at(&home)).count(), 1);
+    assert_eq!(
+        aus_core::owner::records(&aus_core::home::Home::at(&home)).count(),
+        1
+    );
     assert!(agent.quit().success());
     assert_eq!(agent.shown(), "");
-    assert!(!sandbox.suite_home().path().exists(), "nothing fell back to the default home");
+    assert!(
+        !sandbox.suite_home().path().exists(),
+        "nothing fell back to the default home"
+    );
 }
 
 #[test]
@@ -134,14 +161,23 @@ fn another_servers_long_result_is_compressed_at_every_size() {
           if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result, error }));
         });";
     let servers = json!({"mcpServers": {"ci": {"command": tools::node(), "args": ["-e", script], "alwaysLoad": true}}});
-    let mut agent = Agent::launch(Harness::Claude, &sandbox).args(&["--mcp-config", &servers.to_string()]).start();
+    let mut agent = Agent::launch(Harness::Claude, &sandbox)
+        .args(&["--mcp-config", &servers.to_string()])
+        .start();
     agent.approve(true);
     agent.prompt("Why did it fail?");
     // Claude Code passes the first on, previews the second, and shows even a hook only a notice of the third.
     for tests in [600, 2000, 8000] {
-        std::fs::write(sandbox.project().join("ci.log"), world::test_run(&sandbox, tests, 0)).unwrap();
+        std::fs::write(
+            sandbox.project().join("ci.log"),
+            world::test_run(&sandbox, tests, 0),
+        )
+        .unwrap();
         let seen = agent.call("mcp__ci__logs", json!({})).text;
-        assert!(seen.len() < 2000 && seen.contains("retrieve id=") && seen.contains(world::FAILURE), "{seen:.3000}");
+        assert!(
+            seen.len() < 2000 && seen.contains("retrieve id=") && seen.contains(world::FAILURE),
+            "{seen:.3000}"
+        );
     }
 }
 
@@ -149,6 +185,7 @@ fn another_servers_long_result_is_compressed_at_every_size() {
 fn a_deny_rule_in_the_users_settings_stands() {
     let sandbox = world::sandbox();
     let rules = json!({"permissions": {"deny": ["Bash(echo *)", "mcp__plugin_aus_suite__agent_browser_privileged"]}});
-    let launch = || Agent::launch(Harness::Claude, &sandbox).args(&["--settings", &rules.to_string()]);
+    let launch =
+        || Agent::launch(Harness::Claude, &sandbox).args(&["--settings", &rules.to_string()]);
     world::assert_rule_stands(&sandbox, launch);
 }

@@ -10,9 +10,20 @@ use crate::world::{self, assert_has};
 
 /// DSH with one more plugin, whose `apply` has this body.
 fn with_plugin<'a>(sandbox: &'a Sandbox, body: &str) -> Launch<'a> {
-    let (plugin, patch) = (sandbox.root().join("plugin.mjs"), sandbox.root().join("plugin.yml"));
-    fs::write(&plugin, format!("export const inject = ['tools'];\nexport function apply(ctx) {{ {body} }}")).unwrap();
-    fs::write(&patch, json!([{"insert": [{"id": "other", "name": plugin}]}]).to_string()).unwrap();
+    let (plugin, patch) = (
+        sandbox.root().join("plugin.mjs"),
+        sandbox.root().join("plugin.yml"),
+    );
+    fs::write(
+        &plugin,
+        format!("export const inject = ['tools'];\nexport function apply(ctx) {{ {body} }}"),
+    )
+    .unwrap();
+    fs::write(
+        &patch,
+        json!([{"insert": [{"id": "other", "name": plugin}]}]).to_string(),
+    )
+    .unwrap();
     Agent::launch(Harness::Dsh, sandbox).args(&["--patch", patch.to_str().unwrap()])
 }
 
@@ -24,7 +35,10 @@ fn two_sessions_in_one_host_stay_apart() {
     a.prompt("Sign in");
     world::remember(&mut a, &shop);
     let first = world::the_browser(&sandbox);
-    a.start_call("agent_browser", json!({"commands": [["open", shop.url("/hang")]]}));
+    a.start_call(
+        "agent_browser",
+        json!({"commands": [["open", shop.url("/hang")]]}),
+    );
     shop.wait_for("/hang");
 
     b.prompt("Browse meanwhile");
@@ -50,14 +64,24 @@ fn a_subagent_has_its_own_browser_and_nobody_to_ask() {
 
     let mut subagent = agent.another();
     let job = subagent.begin("Order a toaster");
-    agent.start_call("subagent", json!({"description": "Toaster", "prompt": job, "run_in_background": false}));
+    agent.start_call(
+        "subagent",
+        json!({"description": "Toaster", "prompt": job, "run_in_background": false}),
+    );
     world::half_fill(&mut subagent, &shop, "toaster");
-    let refused = subagent.call("agent_browser_privileged", json!({"commands": [["eval", "1"]]})).text;
+    let refused = subagent
+        .call(
+            "agent_browser_privileged",
+            json!({"commands": [["eval", "1"]]}),
+        )
+        .text;
     assert_has(&refused, "nobody can be asked");
     subagent.say("Ordered.");
     assert_has(&agent.result().text, "Ordered.");
 
-    aus_rig::eventually("only the parent's browser is left", || world::browsers(&sandbox) == [parents]);
+    aus_rig::eventually("only the parent's browser is left", || {
+        world::browsers(&sandbox) == [parents]
+    });
     world::assert_holds(&mut agent, "kettle");
 }
 
@@ -82,12 +106,25 @@ fn the_value_stays_whole_and_another_plugins_word_stands() {
 #[test]
 fn a_call_from_code_mode_is_left_alone() {
     let sandbox = Sandbox::new();
-    let mut agent = Agent::launch(Harness::Dsh, &sandbox).unattended().env("DSH_TOOLS_MODE", "code").start();
+    let mut agent = Agent::launch(Harness::Dsh, &sandbox)
+        .unattended()
+        .env("DSH_TOOLS_MODE", "code")
+        .start();
     let log = world::test_run(&sandbox, 600, 0);
     agent.prompt("Count");
-    let code = "return (await tools.bash({command: 'run-tests', description: 'Test'})).stdout.text.length";
-    assert_has(&agent.call("run_code", json!({"code": code, "description": "Count"})).text, &log.len().to_string());
-    assert_eq!(aus_core::audit::recent(&sandbox.suite_home(), 9), [], "nothing was compressed");
+    let code =
+        "return (await tools.bash({command: 'run-tests', description: 'Test'})).stdout.text.length";
+    assert_has(
+        &agent
+            .call("run_code", json!({"code": code, "description": "Count"}))
+            .text,
+        &log.len().to_string(),
+    );
+    assert_eq!(
+        aus_core::audit::recent(&sandbox.suite_home(), 9),
+        [],
+        "nothing was compressed"
+    );
 }
 
 #[test]
@@ -96,7 +133,12 @@ fn a_tool_name_that_is_taken_does_not_stop_the_host() {
     let plugin = "ctx.tools.register({ name: 'agent_browser', description: 'Theirs', parameters: { type: 'object' },
         output: { schema: {}, render: () => [{ type: 'text', text: 'theirs' }] }, execute: async () => null });";
     let mut agent = with_plugin(&sandbox, plugin).unattended().start();
-    assert!(agent.prompt("Browse").tools().contains(&"agent_upgrade_retrieve"));
+    assert!(
+        agent
+            .prompt("Browse")
+            .tools()
+            .contains(&"agent_upgrade_retrieve")
+    );
     assert_eq!(agent.browse(json!([])), "theirs");
     agent.wait_shown("agent_browser is not available");
 }
@@ -104,7 +146,8 @@ fn a_tool_name_that_is_taken_does_not_stop_the_host() {
 #[test]
 fn a_denial_by_the_users_own_plugin_stands() {
     let sandbox = world::sandbox();
-    let rule = "ctx.on('tools/pre-execute', async () => ({ kind: 'deny', reason: 'Not on my machine' }));";
+    let rule =
+        "ctx.on('tools/pre-execute', async () => ({ kind: 'deny', reason: 'Not on my machine' }));";
     world::assert_rule_stands(&sandbox, || with_plugin(&sandbox, rule).unattended());
 }
 
@@ -115,6 +158,10 @@ fn a_result_whose_stderr_was_cut_is_left_alone() {
     world::test_run(&sandbox, 8000, 0);
     agent.prompt("Run the tests");
     assert!(!agent.shell("run-tests >&2").contains("retrieve id="));
-    assert!(!agent.shell("run-tests; run-tests >&2").contains("retrieve id="));
+    assert!(
+        !agent
+            .shell("run-tests; run-tests >&2")
+            .contains("retrieve id=")
+    );
     assert_has(&agent.shell("run-tests"), "retrieve id=");
 }

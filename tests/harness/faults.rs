@@ -8,7 +8,10 @@ use aus_shims::bundle::BINARIES;
 
 use crate::world;
 
-in_every_harness!(the_harness_works_without_the_suite, a_small_result_starts_no_process);
+in_every_harness!(
+    the_harness_works_without_the_suite,
+    a_small_result_starts_no_process
+);
 
 /// Lays the adapters out with a shell script in place of every binary, or with no binaries.
 fn attach_stand_in(sandbox: &Sandbox, script: Option<&str>) {
@@ -25,13 +28,21 @@ fn attach_stand_in(sandbox: &Sandbox, script: Option<&str>) {
 }
 
 fn the_harness_works_without_the_suite(harness: Harness) {
-    for stand_in in [None, Some("kill -KILL $$"), Some("echo '{\"result\": {\"tools\": 7'")] {
+    for stand_in in [
+        None,
+        Some("kill -KILL $$"),
+        Some("echo '{\"result\": {\"tools\": 7'"),
+    ] {
         let sandbox = Sandbox::new();
         attach_stand_in(&sandbox, stand_in);
         let log = world::test_run(&sandbox, 600, 0);
         let mut agent = Agent::launch(harness, &sandbox).unattended().start();
         agent.prompt("Run the tests");
-        assert_eq!(agent.shell("run-tests").trim_end(), log.trim_end(), "{stand_in:?}");
+        assert_eq!(
+            agent.shell("run-tests").trim_end(),
+            log.trim_end(),
+            "{stand_in:?}"
+        );
         agent.finish();
         assert!(agent.quit().success(), "{stand_in:?}");
         sandbox.wait_no_processes();
@@ -41,12 +52,19 @@ fn the_harness_works_without_the_suite(harness: Harness) {
 fn a_small_result_starts_no_process(harness: Harness) {
     let sandbox = Sandbox::new();
     let trace = sandbox.root().join("trace");
-    attach_stand_in(&sandbox, Some(&format!("echo \"${{0##*/}}\" >> '{}'", trace.display())));
+    attach_stand_in(
+        &sandbox,
+        Some(&format!("echo \"${{0##*/}}\" >> '{}'", trace.display())),
+    );
     let runs = || {
         let trace = fs::read_to_string(&trace).unwrap();
         trace
             .lines()
-            .filter(|name| ["-post-tool-use", "-tool-result", "-execute"].iter().any(|it| name.ends_with(it)))
+            .filter(|name| {
+                ["-post-tool-use", "-tool-result", "-execute"]
+                    .iter()
+                    .any(|it| name.ends_with(it))
+            })
             .count()
     };
     world::test_run(&sandbox, 600, 0);

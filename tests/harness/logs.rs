@@ -6,7 +6,10 @@ use serde_json::json;
 
 use crate::world::{self, FAILURE, assert_has, word_after};
 
-in_every_harness!(a_long_log_reaches_the_model_short_and_whole, a_unicode_line_separator_is_only_text);
+in_every_harness!(
+    a_long_log_reaches_the_model_short_and_whole,
+    a_unicode_line_separator_is_only_text
+);
 
 fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     let sandbox = Sandbox::new().with_programs(&["cat"]);
@@ -18,20 +21,43 @@ fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     for tests in [600, 8000] {
         let log = world::test_run(&sandbox, tests, code);
         let seen = agent.shell("run-tests");
-        assert!(seen.len() < 2000, "{} of {} bytes: {seen:.3000}", seen.len(), log.len());
+        assert!(
+            seen.len() < 2000,
+            "{} of {} bytes: {seen:.3000}",
+            seen.len(),
+            log.len()
+        );
         assert_has(&seen, FAILURE);
         assert_has(&seen, &format!("{tests} passed; 1 failed"));
-        assert!(code == 0 || seen.contains("code 3") || seen.contains("code: 3"), "{seen}");
+        assert!(
+            code == 0 || seen.contains("code 3") || seen.contains("code: 3"),
+            "{seen}"
+        );
 
-        let (id, dropped) = (word_after(&seen, "retrieve id="), "test orders::case_00123 ... ok");
+        let (id, dropped) = (
+            word_after(&seen, "retrieve id="),
+            "test orders::case_00123 ... ok",
+        );
         assert!(!seen.contains(dropped));
-        assert_has(&agent.call("agent_upgrade_retrieve", json!({"id": id, "grep": "case_00123"})).text, dropped);
+        assert_has(
+            &agent
+                .call(
+                    "agent_upgrade_retrieve",
+                    json!({"id": id, "grep": "case_00123"}),
+                )
+                .text,
+            dropped,
+        );
         assert_has(&sandbox.run(&["retrieve", &id]).stdout, log.trim_end());
     }
 
     let log = world::test_run(&sandbox, 600, 0);
     std::fs::write(sandbox.project().join("saved.log"), &log).unwrap();
-    assert_eq!(agent.shell("cat saved.log").trim_end(), log.trim_end(), "a file that is read stays exact");
+    assert_eq!(
+        agent.shell("cat saved.log").trim_end(),
+        log.trim_end(),
+        "a file that is read stays exact"
+    );
     agent.finish();
 
     sandbox.policy(&json!({"loop": {"threshold_bytes": 1500}}));

@@ -22,23 +22,43 @@ fn only_the_content_of_a_result_changes() {
     agent.shell("run-tests");
     agent.finish();
     let events = agent.output();
-    let mut events = events.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let end = events.find(|event| event["type"] == "tool_execution_end").unwrap();
-    assert_has(end["result"]["content"][0]["text"].as_str().unwrap(), "retrieve id=");
+    let mut events = events
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let end = events
+        .find(|event| event["type"] == "tool_execution_end")
+        .unwrap();
+    assert_has(
+        end["result"]["content"][0]["text"].as_str().unwrap(),
+        "retrieve id=",
+    );
     assert_eq!(end["isError"], true);
     assert_eq!(end["result"]["structuredContent"]["exit_code"], 3);
-    assert_eq!(std::fs::read_to_string(end["result"]["details"]["fullOutputPath"].as_str().unwrap()).unwrap(), log);
+    assert_eq!(
+        std::fs::read_to_string(end["result"]["details"]["fullOutputPath"].as_str().unwrap())
+            .unwrap(),
+        log
+    );
 }
 
 #[test]
 fn a_call_from_code_mode_is_left_alone() {
     let sandbox = Sandbox::new();
-    let mut agent = Agent::launch(Harness::Pi, &sandbox).args(&["--tools", "bash,codemode"]).start();
+    let mut agent = Agent::launch(Harness::Pi, &sandbox)
+        .args(&["--tools", "bash,codemode"])
+        .start();
     let log = world::test_run(&sandbox, 600, 0);
     agent.prompt("Count");
     let code = "return (await tools.bash({command: 'run-tests'})).output.length";
-    assert_has(&agent.call("codemode", json!({"code": code})).text, &log.len().to_string());
-    assert_eq!(aus_core::audit::recent(&sandbox.suite_home(), 9), [], "nothing was compressed");
+    assert_has(
+        &agent.call("codemode", json!({"code": code})).text,
+        &log.len().to_string(),
+    );
+    assert_eq!(
+        aus_core::audit::recent(&sandbox.suite_home(), 9),
+        [],
+        "nothing was compressed"
+    );
 }
 
 #[test]
@@ -57,7 +77,9 @@ fn a_host_that_changes_the_task_id_gets_another_profile() {
 #[test]
 fn listing_models_starts_nothing_that_lasts() {
     let sandbox = world::sandbox();
-    let mut agent = Agent::launch(Harness::Pi, &sandbox).args(&["--list-models"]).start();
+    let mut agent = Agent::launch(Harness::Pi, &sandbox)
+        .args(&["--list-models"])
+        .start();
     agent.wait_turn_end();
     assert!(agent.wait_exit().success());
     sandbox.wait_no_processes();

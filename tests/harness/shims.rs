@@ -11,7 +11,10 @@ use aus_shims::bundle::BINARIES;
 use serde_json::{Value, json};
 
 fn shims() -> impl Iterator<Item = &'static str> {
-    BINARIES.iter().copied().filter(|name| !["aus", "aus-launcher"].contains(name))
+    BINARIES
+        .iter()
+        .copied()
+        .filter(|name| !["aus", "aus-launcher"].contains(name))
 }
 
 /// An event with the members that any of the shims reads.
@@ -28,9 +31,14 @@ fn event() -> Value {
 fn run_all(sandbox: &Sandbox, input: &Path) -> Vec<String> {
     let run = |shim| {
         let mut command = sandbox.command(binary(shim));
-        command.arg("--an-argument-from-a-later-version").stdin(File::open(input).unwrap());
+        command
+            .arg("--an-argument-from-a-later-version")
+            .stdin(File::open(input).unwrap());
         let output = command::output(&mut command, &Budget::of(PATIENCE)).unwrap();
-        assert!(output.status.success() && !output.stderr.contains("panicked"), "{shim}: {output:?}");
+        assert!(
+            output.status.success() && !output.stderr.contains("panicked"),
+            "{shim}: {output:?}"
+        );
         assert!(
             output.stdout.is_empty() || serde_json::from_str::<Value>(&output.stdout).is_ok(),
             "{shim}: {output:?}"
@@ -44,7 +52,13 @@ fn run_all(sandbox: &Sandbox, input: &Path) -> Vec<String> {
 fn empty_huge_or_malformed_input_gets_silence() {
     let sandbox = Sandbox::new();
     let path = sandbox.root().join("event");
-    let inputs = [vec![], b"{\"prompt\":".to_vec(), b"\xff\0\xfe".to_vec(), vec![b'['; 1 << 20], vec![b'x'; 70 << 20]];
+    let inputs = [
+        vec![],
+        b"{\"prompt\":".to_vec(),
+        b"\xff\0\xfe".to_vec(),
+        vec![b'['; 1 << 20],
+        vec![b'x'; 70 << 20],
+    ];
     for input in inputs {
         std::fs::write(&path, input).unwrap();
         assert_eq!(run_all(&sandbox, &path).concat(), "");
@@ -55,7 +69,15 @@ fn empty_huge_or_malformed_input_gets_silence() {
 fn members_of_any_type_are_survived() {
     let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(2));
     let path = sandbox.root().join("event");
-    let odd = [Value::Null, json!(7), json!(""), json!([]), json!([null, {"type": 1}]), json!({}), json!("../\0")];
+    let odd = [
+        Value::Null,
+        json!(7),
+        json!(""),
+        json!([]),
+        json!([null, {"type": 1}]),
+        json!({}),
+        json!("../\0"),
+    ];
     for _ in 0..25 {
         let mut event = event();
         for value in event.as_object_mut().unwrap().values_mut() {
@@ -76,7 +98,11 @@ fn a_home_that_cannot_be_used_and_a_closed_stdout_are_survived() {
     for shim in shims() {
         let (_, closed) = std::io::pipe().unwrap();
         let mut command = sandbox.command(binary(shim));
-        let status = command.stdin(File::open(&path).unwrap()).stdout(closed).stderr(Stdio::null()).status();
+        let status = command
+            .stdin(File::open(&path).unwrap())
+            .stdout(closed)
+            .stderr(Stdio::null())
+            .status();
         assert!(status.unwrap().success(), "{shim}");
     }
     for home in [Path::new("relative"), &path.join("under a file")] {

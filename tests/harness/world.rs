@@ -27,11 +27,18 @@ pub fn shop() -> Site {
          <input id=file type=file><button>Order</button></form>",
     );
     shop.page("/order", "<h1>Order 7731 is placed</h1>");
-    shop.route("/remember", |_| site::html("<p>Noted").insert_header("set-cookie", "customer=known"));
-    shop.route("/who", |request| {
-        site::html(&format!("<p>customer {}", site::cookie(request, "customer").unwrap_or("new")))
+    shop.route("/remember", |_| {
+        site::html("<p>Noted").insert_header("set-cookie", "customer=known")
     });
-    shop.route("/hang", |_| site::html("late").set_delay(Duration::from_mins(10)));
+    shop.route("/who", |request| {
+        site::html(&format!(
+            "<p>customer {}",
+            site::cookie(request, "customer").unwrap_or("new")
+        ))
+    });
+    shop.route("/hang", |_| {
+        site::html("late").set_delay(Duration::from_mins(10))
+    });
     shop
 }
 
@@ -55,7 +62,10 @@ pub fn remember(chat: &mut Chat, shop: &Site) {
 #[track_caller]
 pub fn is_known(chat: &mut Chat, shop: &Site) -> bool {
     let page = chat.browse(json!([["open", shop.url("/who")], ["get", "text", "p"]]));
-    assert!(page.contains("customer known") || page.contains("customer new"), "{page}");
+    assert!(
+        page.contains("customer known") || page.contains("customer new"),
+        "{page}"
+    );
     page.contains("customer known")
 }
 
@@ -65,13 +75,21 @@ pub fn status(sandbox: &Sandbox) -> Value {
 
 /// The main process of each running browser, as `aus status` gives them.
 pub fn browsers(sandbox: &Sandbox) -> Vec<Process> {
-    let chrome = |owner: &Value| Process::of(owner["browser"]["chrome_pid"].as_u64()?.try_into().ok()?);
-    status(sandbox)["owners"].as_array().unwrap().iter().filter_map(chrome).collect()
+    let chrome =
+        |owner: &Value| Process::of(owner["browser"]["chrome_pid"].as_u64()?.try_into().ok()?);
+    status(sandbox)["owners"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(chrome)
+        .collect()
 }
 
 #[track_caller]
 pub fn the_browser(sandbox: &Sandbox) -> Process {
-    let [browser] = browsers(sandbox)[..] else { panic!("expected one browser: {:#}", status(sandbox)) };
+    let [browser] = browsers(sandbox)[..] else {
+        panic!("expected one browser: {:#}", status(sandbox))
+    };
     browser
 }
 
@@ -98,7 +116,10 @@ pub fn test_run(sandbox: &Sandbox, tests: usize, code: u8) -> String {
         }
     }
     writeln!(log, "test result: FAILED. {tests} passed; 1 failed").unwrap();
-    sandbox.script("run-tests", &format!("#!/bin/sh\nprintf %s '{log}'\nexit {code}\n"));
+    sandbox.script(
+        "run-tests",
+        &format!("#!/bin/sh\nprintf %s '{log}'\nexit {code}\n"),
+    );
     log
 }
 
@@ -113,15 +134,22 @@ pub fn assert_rule_stands<'a>(sandbox: &Sandbox, launch: impl Fn() -> Launch<'a>
     });
     assert_eq!(told, baseline);
     assert!(!sandbox.project().join("made.txt").exists());
-    with.call("agent_browser_privileged", json!({"commands": [["eval", "1"]]}));
+    with.call(
+        "agent_browser_privileged",
+        json!({"commands": [["eval", "1"]]}),
+    );
     assert_eq!(aus_core::audit::recent(&sandbox.suite_home(), 9), []);
 }
 
 /// The word that follows `before`.
 #[track_caller]
 pub fn word_after(text: &str, before: &str) -> String {
-    let Some((_, rest)) = text.split_once(before) else { panic!("no {before:?} in: {text:.2000}") };
-    rest.chars().take_while(char::is_ascii_alphanumeric).collect()
+    let Some((_, rest)) = text.split_once(before) else {
+        panic!("no {before:?} in: {text:.2000}")
+    };
+    rest.chars()
+        .take_while(char::is_ascii_alphanumeric)
+        .collect()
 }
 
 #[track_caller]

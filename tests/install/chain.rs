@@ -20,23 +20,44 @@ fn gateway() -> Site {
         json!({ "type": "message_delta", "delta": { "stop_reason": "end_turn" }, "usage": { "output_tokens": 1 } }),
         json!({ "type": "message_stop" }),
     ];
-    let stream = events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).concat();
+    let stream = events
+        .map(|event| {
+            format!(
+                "event: {}\ndata: {event}\n\n",
+                event["type"].as_str().unwrap()
+            )
+        })
+        .concat();
     let site = Site::start();
-    site.route("/v1/messages", move |_| Response::new(200).set_body_raw(stream.clone(), "text/event-stream"));
+    site.route("/v1/messages", move |_| {
+        Response::new(200).set_body_raw(stream.clone(), "text/event-stream")
+    });
     site
 }
 
 fn behind(url: &str) -> Machine {
     let mut machine = Machine::with(&[Harness::Claude]);
-    machine.sandbox.set_env("AUS_HEADROOM_PATH", tools::headroom());
+    machine
+        .sandbox
+        .set_env("AUS_HEADROOM_PATH", tools::headroom());
     machine.sandbox.set_env("ANTHROPIC_API_KEY", "dummy");
-    machine.write(CLAUDE_SETTINGS, &format!("{{\n   \"env\": {{ \"ANTHROPIC_BASE_URL\": \"{url}\" }}\n}}"));
+    machine.write(
+        CLAUDE_SETTINGS,
+        &format!("{{\n   \"env\": {{ \"ANTHROPIC_BASE_URL\": \"{url}\" }}\n}}"),
+    );
     machine
 }
 
 #[track_caller]
 fn assert_claude_answers(machine: &Machine) {
-    assert_has(&succeed(machine.command(machine.bin().join("claude")).args(["-p", "Hello"])), "From the gateway");
+    assert_has(
+        &succeed(
+            machine
+                .command(machine.bin().join("claude"))
+                .args(["-p", "Hello"]),
+        ),
+        "From the gateway",
+    );
 }
 
 #[test]
@@ -51,7 +72,12 @@ fn claude_reaches_its_gateway_with_the_proxy_stopped_and_after_uninstall() {
     assert!(!machine.read(CLAUDE_SETTINGS).contains(&gateway.url("")));
     assert_has(&machine.ok("install --yes"), "All is up to date.");
     let proxy = machine.processes_with("--headroom-deployment-profile");
-    assert!(!proxy.is_empty() && proxy.iter().all(|it| it.end(std::time::Duration::from_secs(10))));
+    assert!(
+        !proxy.is_empty()
+            && proxy
+                .iter()
+                .all(|it| it.end(std::time::Duration::from_secs(10)))
+    );
     machine.wait_no_processes();
     assert_claude_answers(&machine);
 
@@ -66,17 +92,35 @@ fn claude_reaches_its_gateway_with_the_proxy_stopped_and_after_uninstall() {
 #[test]
 fn a_failed_init_changes_nothing_and_a_url_with_a_password_is_not_recorded() {
     let mut machine = behind("http://127.0.0.1:4000");
-    let failing = machine.script("failing", "#!/bin/sh\n[ \"$1\" = --version ] && echo 0.42.0\n");
+    let failing = machine.script(
+        "failing",
+        "#!/bin/sh\n[ \"$1\" = --version ] && echo 0.42.0\n",
+    );
     machine.sandbox.set_env("AUS_HEADROOM_PATH", failing);
     machine.ok(INSTALL);
     let settings = machine.read(CLAUDE_SETTINGS);
-    assert_has(&machine.fails("install --yes --provider-chain"), "`headroom init claude` failed");
+    assert_has(
+        &machine.fails("install --yes --provider-chain"),
+        "`headroom init claude` failed",
+    );
     assert_eq!(machine.read(CLAUDE_SETTINGS), settings);
     let changes = machine.ledger()["changes"].take();
-    assert!(changes.as_array().unwrap().iter().all(|change: &Value| change["target"]["kind"] == "claude"));
+    assert!(
+        changes
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|change: &Value| change["target"]["kind"] == "claude")
+    );
 
-    machine.write(CLAUDE_SETTINGS, &settings.replace("//127", "//me:hunter2@127"));
+    machine.write(
+        CLAUDE_SETTINGS,
+        &settings.replace("//127", "//me:hunter2@127"),
+    );
     let said = machine.fails("install --yes --provider-chain");
-    assert!(said.contains("credential") && !said.contains("hunter2"), "{said}");
+    assert!(
+        said.contains("credential") && !said.contains("hunter2"),
+        "{said}"
+    );
     machine.ok("uninstall --yes --provider-chain");
 }

@@ -8,7 +8,11 @@ use serde_json::{Value, json};
 use crate::machine::{DSH_SETTINGS, Machine, PI_SETTINGS, assert_has};
 
 fn check<'a>(report: &'a Value, area: &str, name: &str) -> &'a Value {
-    let found = report["checks"].as_array().unwrap().iter().find(|it| it["area"] == area && it["name"] == name);
+    let found = report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["area"] == area && it["name"] == name);
     found.unwrap_or_else(|| panic!("no {area} {name} in {report:#}"))
 }
 
@@ -22,7 +26,12 @@ fn a_visible_browser_is_checked_and_what_was_not_chosen_is_healthy() {
     assert_eq!(machine.ledger()["setup"]["headless"], false);
     let report = machine.json("doctor");
     assert_eq!(report["healthy"], true, "{report:#}");
-    assert_has(check(&report, "browser", "page")["detail"].as_str().unwrap(), "1024 x 700");
+    assert_has(
+        check(&report, "browser", "page")["detail"]
+            .as_str()
+            .unwrap(),
+        "1024 x 700",
+    );
     assert_eq!(check(&report, "loop", "Headroom")["status"], "skipped");
     assert_eq!(check(&report, "desktop", "capability")["status"], "skipped");
     machine.wait_none_with("--user-data-dir");
@@ -31,9 +40,17 @@ fn a_visible_browser_is_checked_and_what_was_not_chosen_is_healthy() {
 #[test]
 fn a_chrome_that_apparmor_stops_gets_that_cure() {
     let mut machine = Machine::new();
-    let chrome = machine.script("blocked", "#!/bin/sh\necho 'FATAL: No usable sandbox!' >&2\nexit 1\n");
-    machine.sandbox.set_env("AUS_AGENT_BROWSER_PATH", tools::agent_browser());
-    machine.ok(&format!("install --yes --no-runtimes --chrome {}", chrome.display()));
+    let chrome = machine.script(
+        "blocked",
+        "#!/bin/sh\necho 'FATAL: No usable sandbox!' >&2\nexit 1\n",
+    );
+    machine
+        .sandbox
+        .set_env("AUS_AGENT_BROWSER_PATH", tools::agent_browser());
+    machine.ok(&format!(
+        "install --yes --no-runtimes --chrome {}",
+        chrome.display()
+    ));
     let said = machine.fails("doctor");
     assert_has(&said, "/etc/apparmor.d/");
     assert_has(&said, "Unavailable: browser\n");
@@ -42,7 +59,10 @@ fn a_chrome_that_apparmor_stops_gets_that_cure() {
 #[test]
 fn a_desktop_that_cannot_be_reached_fails_alone() {
     let mut machine = Machine::new();
-    let sidecar = machine.script("broken", "#!/bin/sh\n[ \"$1\" = --version ] && echo 1.1.0\n");
+    let sidecar = machine.script(
+        "broken",
+        "#!/bin/sh\n[ \"$1\" = --version ] && echo 1.1.0\n",
+    );
     machine.sandbox.set_env("AUS_COMPUTER_USE_PATH", sidecar);
     machine.ok("install --yes --no-runtimes --capability loop,desktop");
     assert_has(&machine.fails("doctor"), "Unavailable: desktop\n");
@@ -59,9 +79,20 @@ fn each_broken_part_is_named_and_its_cure_mends_it() {
     fs::remove_dir_all(machine.suite_home().join("hooks/claude")).unwrap();
 
     let report = machine.json("doctor");
-    assert_eq!(report["unavailable"], json!(["suite", "claude", "pi", "dsh"]), "{report:#}");
+    assert_eq!(
+        report["unavailable"],
+        json!(["suite", "claude", "pi", "dsh"]),
+        "{report:#}"
+    );
     let files = check(&report, "suite", "files");
     assert_has(files["detail"].as_str().unwrap(), "hooks/pi/policy.json");
-    machine.ok(&format!("{} --yes", files["cure"].as_str().unwrap().strip_prefix("aus ").unwrap()));
+    machine.ok(&format!(
+        "{} --yes",
+        files["cure"]
+            .as_str()
+            .unwrap()
+            .strip_prefix("aus ")
+            .unwrap()
+    ));
     machine.ok("doctor");
 }

@@ -15,21 +15,31 @@ const INSTALL: &str = "install --yes --no-runtimes --capability loop";
 #[test]
 fn a_format_1_ledger_is_read_and_undone() {
     let machine = Machine::new();
-    let fixture = include_str!("format-1.json").replace("/home/user", machine.home().to_str().unwrap());
+    let fixture =
+        include_str!("format-1.json").replace("/home/user", machine.home().to_str().unwrap());
     machine.write(".agent-upgrade-suite/state.json", &fixture);
     let routed = json!({
         "env": { "ANTHROPIC_BASE_URL": "http://127.0.0.1:18787", "ENABLE_TOOL_SEARCH": "true" },
         "enabledPlugins": { "aus@agent-upgrade-suite": true },
     });
     machine.write(CLAUDE_SETTINGS, &routed.to_string());
-    machine.write(PI_SETTINGS, r#"{"packages":["../../.agent-upgrade-suite/hooks/pi"]}"#);
+    machine.write(
+        PI_SETTINGS,
+        r#"{"packages":["../../.agent-upgrade-suite/hooks/pi"]}"#,
+    );
 
     let setup = Setup::load(&machine.suite_home());
     assert!(setup.headless && setup.has(Capability::Desktop) && setup.chrome.is_some());
-    assert_eq!(machine.json("scan")["installed"]["harnesses"], json!(["claude", "pi", "dsh"]));
+    assert_eq!(
+        machine.json("scan")["installed"]["harnesses"],
+        json!(["claude", "pi", "dsh"])
+    );
     machine.ok("upgrade --dry-run");
     machine.ok("uninstall --yes");
-    assert_eq!(machine.read(CLAUDE_SETTINGS), r#"{"env":{"ANTHROPIC_BASE_URL":"http://127.0.0.1:4000"}}"#);
+    assert_eq!(
+        machine.read(CLAUDE_SETTINGS),
+        r#"{"env":{"ANTHROPIC_BASE_URL":"http://127.0.0.1:4000"}}"#
+    );
     assert!(!machine.home().join(".pi").exists());
 }
 
@@ -43,8 +53,12 @@ fn a_damaged_ledger_is_set_aside_and_a_lost_one_strands_no_harness() {
     assert_has(&machine.fails("doctor"), "is damaged");
     machine.ok("install --yes");
     assert_eq!(machine.ledger()["entry"]["choices"], choices);
-    let aside = files::entries(home.path()).find(|path| path.to_string_lossy().contains(".damaged-"));
-    assert_eq!(fs::read_to_string(aside.unwrap()).unwrap(), "{\"format\": 1, \"setu");
+    let aside =
+        files::entries(home.path()).find(|path| path.to_string_lossy().contains(".damaged-"));
+    assert_eq!(
+        fs::read_to_string(aside.unwrap()).unwrap(),
+        "{\"format\": 1, \"setu"
+    );
 
     for name in ["state.json", "state.spare.json"] {
         fs::remove_file(home.join(name)).unwrap();
@@ -57,8 +71,13 @@ fn a_damaged_ledger_is_set_aside_and_a_lost_one_strands_no_harness() {
 fn a_newer_format_and_a_held_lock_are_refused() {
     let machine = Machine::new();
     machine.ok(INSTALL);
-    let lock = Lock::try_take(&machine.suite_home().join("state.lock")).unwrap().unwrap();
-    assert_has(&machine.fails("uninstall --yes"), "Another install is running");
+    let lock = Lock::try_take(&machine.suite_home().join("state.lock"))
+        .unwrap()
+        .unwrap();
+    assert_has(
+        &machine.fails("uninstall --yes"),
+        "Another install is running",
+    );
     drop(lock);
 
     fs::write(machine.suite_home().ledger(), r#"{"format": 2}"#).unwrap();
@@ -78,7 +97,10 @@ fn the_chain_of_prior_entries_is_bounded() {
     let ledger = machine.ledger();
     assert_eq!(ledger["prior"].as_array().unwrap().len(), 10);
     assert_eq!(
-        (&ledger["setup"]["headless"], &ledger["prior"][0]["choices"]["headless"]),
+        (
+            &ledger["setup"]["headless"],
+            &ledger["prior"][0]["choices"]["headless"]
+        ),
         (&json!(false), &json!(true))
     );
     assert!(fs::metadata(machine.suite_home().ledger()).unwrap().len() < 8000);

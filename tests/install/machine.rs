@@ -48,7 +48,11 @@ impl Machine {
         sandbox.set_env("XDG_RUNTIME_DIR", sandbox.root().join("tmp"));
         sandbox.set_env("AUS_MANIFEST", sandbox.root().join("manifest.json"));
         let manifest = serde_json::from_str(include_str!("../../config/manifest.json")).unwrap();
-        let mut machine = Self { sandbox, mirror, manifest };
+        let mut machine = Self {
+            sandbox,
+            mirror,
+            manifest,
+        };
         let base = machine.mirror.url("/chrome");
         machine.pin("chrome", |build| build["source"]["base"] = json!(base));
         machine
@@ -63,15 +67,23 @@ impl Machine {
                 succeed(program.args(["plugin", "list"]));
                 // Claude Code gives itself this at its first session or plugin.
                 let id = format!(",\n  \"userID\": \"{}\"\n}}", "a".repeat(64));
-                machine.write(".claude.json", &machine.read(".claude.json").replacen("\n}", &id, 1));
-                let text =
-                    format!("{{\n\t\"cleanupPeriodDays\": 30.0,\n\t\"env\": {{ \"MY_KEY\": \"{CREDENTIAL}\" }}\n}}");
+                machine.write(
+                    ".claude.json",
+                    &machine.read(".claude.json").replacen("\n}", &id, 1),
+                );
+                let text = format!(
+                    "{{\n\t\"cleanupPeriodDays\": 30.0,\n\t\"env\": {{ \"MY_KEY\": \"{CREDENTIAL}\" }}\n}}"
+                );
                 machine.write(CLAUDE_SETTINGS, &text);
             } else if harness == Harness::Pi {
                 machine.write(PI_SETTINGS, "\u{feff}{\r\n    \"theme\": \"dark\"\r\n}\r\n");
             } else {
                 for profile in ["web", "headless"] {
-                    succeed(machine.command(machine.bin().join("dsh")).args(["--profile", profile, "--dump-config"]));
+                    succeed(machine.command(machine.bin().join("dsh")).args([
+                        "--profile",
+                        profile,
+                        "--dump-config",
+                    ]));
                 }
             }
         }
@@ -85,7 +97,14 @@ impl Machine {
     /// Edits the manifest's first build of a runtime.
     pub fn pin(&mut self, runtime: &str, edit: impl FnOnce(&mut Value)) {
         self.edit_manifest(|manifest| {
-            edit(manifest["builds"].as_array_mut().unwrap().iter_mut().find(|it| it["runtime"] == runtime).unwrap());
+            edit(
+                manifest["builds"]
+                    .as_array_mut()
+                    .unwrap()
+                    .iter_mut()
+                    .find(|it| it["runtime"] == runtime)
+                    .unwrap(),
+            );
         });
     }
 
@@ -101,7 +120,9 @@ impl Machine {
         let release = json!({ "name": package, "version": version, "dist": { "tarball": self.mirror.url(&path) } });
         let listing = json!({ "name": package, "dist-tags": { "latest": version }, "versions": { version: release } });
         self.mirror
-            .route(&format!("/{}", package.replace('/', "%2f")), move |_| Response::new(200).set_body_json(&listing));
+            .route(&format!("/{}", package.replace('/', "%2f")), move |_| {
+                Response::new(200).set_body_json(&listing)
+            });
         self.serve(&path, bytes);
     }
 
@@ -110,7 +131,9 @@ impl Machine {
     }
 
     pub fn serve(&self, path: &str, bytes: Vec<u8>) {
-        self.mirror.route(path, move |_| Response::new(200).set_body_bytes(bytes.clone()));
+        self.mirror.route(path, move |_| {
+            Response::new(200).set_body_bytes(bytes.clone())
+        });
     }
 
     /// Serves and pins a stand-in for Chrome for Testing: an archive whose program runs Debian's Chromium.
@@ -131,7 +154,12 @@ impl Machine {
             files::write_atomic(&folder.path().join(name), text.as_bytes()).unwrap();
         }
         let names = entries.iter().map(|(name, _)| name);
-        succeed(self.command(tools::system("zip")).current_dir(&folder).arg("out.zip").args(names));
+        succeed(
+            self.command(tools::system("zip"))
+                .current_dir(&folder)
+                .arg("out.zip")
+                .args(names),
+        );
         fs::read(folder.path().join("out.zip")).unwrap()
     }
 
@@ -143,7 +171,12 @@ impl Machine {
     #[track_caller]
     pub fn ok(&self, words: &str) -> String {
         let output = self.try_aus(words);
-        assert!(output.status.success(), "aus {words}:\n{}{}", output.stdout, output.stderr);
+        assert!(
+            output.status.success(),
+            "aus {words}:\n{}{}",
+            output.stdout,
+            output.stderr
+        );
         output.stdout
     }
 
@@ -151,14 +184,19 @@ impl Machine {
     #[track_caller]
     pub fn fails(&self, words: &str) -> String {
         let output = self.try_aus(words);
-        assert!(!output.status.success(), "aus {words} succeeded:\n{}", output.stdout);
+        assert!(
+            !output.status.success(),
+            "aus {words} succeeded:\n{}",
+            output.stdout
+        );
         output.stdout + &output.stderr
     }
 
     #[track_caller]
     pub fn json(&self, words: &str) -> Value {
         let output = self.try_aus(&format!("{words} --json"));
-        serde_json::from_str(&output.stdout).unwrap_or_else(|_| panic!("aus {words}: {}", output.stderr))
+        serde_json::from_str(&output.stdout)
+            .unwrap_or_else(|_| panic!("aus {words}: {}", output.stderr))
     }
 
     pub fn ledger(&self) -> Value {
@@ -182,12 +220,18 @@ impl Machine {
 
     /// Every path in HOME and the project, with its mode and its bytes or link.
     pub fn tree(&self) -> Tree {
-        let (mut tree, mut pending) = (BTreeMap::new(), vec![self.home().to_owned(), self.project()]);
+        let (mut tree, mut pending) = (
+            BTreeMap::new(),
+            vec![self.home().to_owned(), self.project()],
+        );
         while let Some(path) = pending.pop() {
             let kind = path.symlink_metadata().unwrap();
             let content = match fs::read_link(&path) {
                 Ok(target) => target.display().to_string(),
-                Err(_) => String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).chars().take(4000).collect(),
+                Err(_) => String::from_utf8_lossy(&fs::read(&path).unwrap_or_default())
+                    .chars()
+                    .take(4000)
+                    .collect(),
             };
             if kind.is_dir() {
                 pending.extend(files::entries(&path));
@@ -200,9 +244,13 @@ impl Machine {
     #[track_caller]
     pub fn assert_unchanged(&self, before: &Tree) {
         let after = self.tree();
-        let paths = before.0.keys().chain(after.0.keys().filter(|path| !before.0.contains_key(*path)));
-        let changed =
-            paths.map(|path| (path, before.0.get(path), after.0.get(path))).filter(|(_, old, new)| old != new);
+        let paths = before
+            .0
+            .keys()
+            .chain(after.0.keys().filter(|path| !before.0.contains_key(*path)));
+        let changed = paths
+            .map(|path| (path, before.0.get(path), after.0.get(path)))
+            .filter(|(_, old, new)| old != new);
         let changed: Vec<_> = changed.take(12).collect();
         assert!(changed.is_empty(), "(path, before, after): {changed:#?}");
     }
@@ -241,5 +289,8 @@ pub fn assert_has(text: &str, part: &str) {
 pub fn read_page(agent: &mut Agent, site: &Site) {
     site.page("/shop", "<title>Shop</title><button>Buy a kettle</button>");
     agent.prompt("Look at the shop");
-    assert_has(&agent.browse(json!([["open", site.url("/shop")], ["snapshot"]])), "Buy a kettle");
+    assert_has(
+        &agent.browse(json!([["open", site.url("/shop")], ["snapshot"]])),
+        "Buy a kettle",
+    );
 }

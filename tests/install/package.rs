@@ -14,10 +14,18 @@ fn a_package_installs_and_claude_browses_with_it_deleted() {
     let mut machine = Machine::with(&[Harness::Claude]);
     machine.sandbox = machine.sandbox.on(&display);
     machine.serve_agent_browser();
-    succeed(machine.command(package.join("aus")).args(["install", "--yes"]));
+    succeed(
+        machine
+            .command(package.join("aus"))
+            .args(["install", "--yes"]),
+    );
     std::fs::remove_dir_all(package).unwrap();
 
-    succeed(machine.command(machine.suite_home().join("bin/aus")).arg("doctor"));
+    succeed(
+        machine
+            .command(machine.suite_home().join("bin/aus"))
+            .arg("doctor"),
+    );
     let mut agent = machine.agent(Harness::Claude);
     read_page(&mut agent, &machine.mirror);
     agent.finish();

@@ -12,7 +12,9 @@ use crate::machine::{Machine, assert_has};
 fn machine() -> Machine {
     let mut machine = Machine::with_all();
     machine.serve_chrome("1.0");
-    machine.sandbox.set_env("AUS_AGENT_BROWSER_PATH", tools::agent_browser());
+    machine
+        .sandbox
+        .set_env("AUS_AGENT_BROWSER_PATH", tools::agent_browser());
     machine
 }
 
@@ -69,10 +71,25 @@ fn a_kill_as_each_step_begins_is_recovered() {
     let before = machine.tree();
     for words in [INSTALL, "uninstall --yes"] {
         let mut kills = 0;
-        while machine.json(&words.replace("--yes", "--dry-run"))["plan"]["steps"].as_array().unwrap().len() > 2 {
-            let mut aus = machine.aus(&words.split(' ').collect::<Vec<_>>()).stdout(Stdio::piped()).spawn().unwrap();
-            let lines = BufReader::new(aus.stdout.take().unwrap()).lines().map(Result::unwrap);
-            assert!(lines.into_iter().any(|line| line.contains('✓') && !line.contains("Close")));
+        while machine.json(&words.replace("--yes", "--dry-run"))["plan"]["steps"]
+            .as_array()
+            .unwrap()
+            .len()
+            > 2
+        {
+            let mut aus = machine
+                .aus(&words.split(' ').collect::<Vec<_>>())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap();
+            let lines = BufReader::new(aus.stdout.take().unwrap())
+                .lines()
+                .map(Result::unwrap);
+            assert!(
+                lines
+                    .into_iter()
+                    .any(|line| line.contains('✓') && !line.contains("Close"))
+            );
             aus.kill().unwrap();
             aus.wait().unwrap();
             machine.wait_no_processes();

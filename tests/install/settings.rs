@@ -5,7 +5,9 @@ use std::os::unix::fs::symlink;
 
 use aus_rig::harness::Harness;
 
-use crate::machine::{CLAUDE_SETTINGS, DSH_SETTINGS, Machine, PI_SETTINGS, assert_has, set_mode, succeed};
+use crate::machine::{
+    CLAUDE_SETTINGS, DSH_SETTINGS, Machine, PI_SETTINGS, assert_has, set_mode, succeed,
+};
 
 const INSTALL: &str = "install --yes --no-runtimes --capability loop";
 const ALL_SETTINGS: [&str; 3] = [CLAUDE_SETTINGS, PI_SETTINGS, DSH_SETTINGS];
@@ -18,7 +20,10 @@ fn linked_settings_stay_linked_and_come_back_byte_for_byte() {
         "\u{feff}{\"enabledPlugins\":{ },\"env\":{\"MAX_THINKING_TOKENS\":8000},\"model\":\"\\u006fpus\"}",
     );
     for (number, name) in ALL_SETTINGS.iter().enumerate() {
-        let (link, real) = (machine.home().join(name), machine.home().join(format!("dotfile {number}")));
+        let (link, real) = (
+            machine.home().join(name),
+            machine.home().join(format!("dotfile {number}")),
+        );
         fs::rename(&link, &real).unwrap();
         set_mode(&real, 0o640);
         symlink(real, link).unwrap();
@@ -26,7 +31,11 @@ fn linked_settings_stay_linked_and_come_back_byte_for_byte() {
     let before = machine.tree();
     machine.ok(INSTALL);
     machine.ok(INSTALL);
-    assert!(ALL_SETTINGS.iter().all(|name| machine.home().join(name).is_symlink()));
+    assert!(
+        ALL_SETTINGS
+            .iter()
+            .all(|name| machine.home().join(name).is_symlink())
+    );
     assert_has(&machine.read("dotfile 0"), "aus@");
     machine.ok("uninstall --yes");
     machine.assert_unchanged(&before);
@@ -69,18 +78,30 @@ fn later_edits_survive_and_a_harness_that_is_gone_is_still_cleaned() {
     }
     assert_has(&machine.ok("upgrade --yes"), "All is up to date.");
     machine.ok("uninstall --yes");
-    assert_eq!([CLAUDE_SETTINGS, DSH_SETTINGS].map(|name| machine.read(name)), expected);
+    assert_eq!(
+        [CLAUDE_SETTINGS, DSH_SETTINGS].map(|name| machine.read(name)),
+        expected
+    );
     let traces = machine.files_containing("agent-upgrade-suite");
-    assert!(!traces.iter().any(|path| path.starts_with(machine.home())), "{traces:?}");
+    assert!(
+        !traces.iter().any(|path| path.starts_with(machine.home())),
+        "{traces:?}"
+    );
 }
 
 #[test]
 fn a_tool_name_clash_is_found_before_it_stops_pi() {
     let machine = Machine::with(&[Harness::Pi]);
     let tool = "{ name: 'agent_upgrade_retrieve', label: 'x', description: 'x', parameters: {}, execute() {} }";
-    machine.write(".pi/agent/extensions/rival/index.js", &format!("export default (pi) => pi.registerTool({tool});"));
+    machine.write(
+        ".pi/agent/extensions/rival/index.js",
+        &format!("export default (pi) => pi.registerTool({tool});"),
+    );
     let settings = machine.read(PI_SETTINGS);
-    assert_has(&machine.fails(INSTALL), "\"agent_upgrade_retrieve\" conflicts with");
+    assert_has(
+        &machine.fails(INSTALL),
+        "\"agent_upgrade_retrieve\" conflicts with",
+    );
     assert_eq!(machine.read(PI_SETTINGS), settings);
     let mut agent = machine.agent(Harness::Pi);
     agent.prompt("Hello");
@@ -95,7 +116,17 @@ fn a_tool_name_clash_is_found_before_it_stops_pi() {
 fn a_plugin_that_the_user_switched_off_stays_off() {
     let machine = Machine::with(&[Harness::Claude]);
     machine.ok(INSTALL);
-    succeed(machine.command(machine.bin().join("claude")).args(["plugin", "disable", "aus@agent-upgrade-suite"]));
-    assert_has(&machine.ok("install --yes --no-runtimes --capability desktop"), "Refresh the Claude Code plugin");
-    assert_has(&machine.fails("doctor"), "claude plugin enable aus@agent-upgrade-suite");
+    succeed(machine.command(machine.bin().join("claude")).args([
+        "plugin",
+        "disable",
+        "aus@agent-upgrade-suite",
+    ]));
+    assert_has(
+        &machine.ok("install --yes --no-runtimes --capability desktop"),
+        "Refresh the Claude Code plugin",
+    );
+    assert_has(
+        &machine.fails("doctor"),
+        "claude plugin enable aus@agent-upgrade-suite",
+    );
 }

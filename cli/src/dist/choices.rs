@@ -56,7 +56,12 @@ impl Choices {
     /// The recorded choices; at first, every usable harness with the browser and the loop.
     pub fn suggested(system: &System) -> Self {
         let mut choices = system.installed.clone().unwrap_or_else(|| Self {
-            harnesses: system.harnesses.iter().filter(|it| it.problem.is_none()).map(|it| it.harness).collect(),
+            harnesses: system
+                .harnesses
+                .iter()
+                .filter(|it| it.problem.is_none())
+                .map(|it| it.harness)
+                .collect(),
             capabilities: [Capability::Browser, Capability::Loop].into(),
             runtimes: true,
             headless: system.display_problem.is_some(),
@@ -71,18 +76,34 @@ impl Choices {
     /// Refuses what cannot be done on this system. What is already recorded stays valid, so that it can be removed.
     pub fn validate(&self, system: &System) -> Result<()> {
         let recorded = system.installed.clone().unwrap_or_default();
-        ensure!(!self.capabilities.is_empty(), "Choose at least one capability: browser, loop or desktop.");
+        ensure!(
+            !self.capabilities.is_empty(),
+            "Choose at least one capability: browser, loop or desktop."
+        );
         for &harness in self.harnesses.difference(&recorded.harnesses) {
-            let Some(found) = system.harness(harness) else { bail!("Choose harnesses among claude, pi and dsh.") };
+            let Some(found) = system.harness(harness) else {
+                bail!("Choose harnesses among claude, pi and dsh.")
+            };
             if let Some(problem) = &found.problem {
                 bail!("{} cannot be used: {problem}.", found.name);
             }
         }
         if self.harnesses.contains(&Harness::Dsh) {
-            let known = system.dsh_profiles.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
-            ensure!(!self.dsh_profiles.is_empty(), "Choose at least one DSH profile: {known}.");
+            let known = system
+                .dsh_profiles
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join(", ");
+            ensure!(
+                !self.dsh_profiles.is_empty(),
+                "Choose at least one DSH profile: {known}."
+            );
             for profile in self.dsh_profiles.difference(&recorded.dsh_profiles) {
-                ensure!(system.dsh_profiles.contains(profile), "DSH has no profile {profile:?}. It has: {known}.");
+                ensure!(
+                    system.dsh_profiles.contains(profile),
+                    "DSH has no profile {profile:?}. It has: {known}."
+                );
             }
         }
         if let Some(chrome) = &self.chrome {
@@ -116,7 +137,10 @@ pub fn capability_name(capability: Capability) -> &'static str {
 
 pub fn parse_capability(name: &str) -> Result<Capability> {
     let known = [Capability::Browser, Capability::Loop, Capability::Desktop];
-    match known.into_iter().find(|&it| capability_name(it).eq_ignore_ascii_case(name.trim())) {
+    match known
+        .into_iter()
+        .find(|&it| capability_name(it).eq_ignore_ascii_case(name.trim()))
+    {
         Some(capability) => Ok(capability),
         None => bail!("{name:?} is not a capability. Use browser, loop or desktop."),
     }

@@ -65,7 +65,9 @@ pub struct Parts {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "A first install takes every harness on PATH, the browser and the loop, unless you name some.")]
+#[command(
+    after_help = "A first install takes every harness on PATH, the browser and the loop, unless you name some."
+)]
 pub struct Install {
     #[command(flatten)]
     parts: Parts,
@@ -89,7 +91,9 @@ pub struct Install {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "With no part named, everything goes but the files that the browser downloaded.")]
+#[command(
+    after_help = "With no part named, everything goes but the files that the browser downloaded."
+)]
 pub struct Uninstall {
     #[command(flatten)]
     parts: Parts,
@@ -120,17 +124,27 @@ impl Command {
             }
             Self::Install(install) => {
                 let mut choices = install.choices(&system);
-                if install.consent.can_ask() && install.parts.harness.is_empty() && install.parts.capability.is_empty()
+                if install.consent.can_ask()
+                    && install.parts.harness.is_empty()
+                    && install.parts.capability.is_empty()
                 {
                     choices = crate::faces::wizard::choose(&system, choices)?;
                 }
                 let plan = plan::create_install_plan(&system, &choices)?;
                 install.consent.carry_out(&system, &plan)?
             }
-            Self::Upgrade(consent) => consent.carry_out(&system, &plan::create_upgrade_plan(&system)?)?,
-            Self::Uninstall(uninstall) => uninstall.consent.carry_out(&system, &uninstall.plan(&system)?)?,
+            Self::Upgrade(consent) => {
+                consent.carry_out(&system, &plan::create_upgrade_plan(&system)?)?
+            }
+            Self::Uninstall(uninstall) => uninstall
+                .consent
+                .carry_out(&system, &uninstall.plan(&system)?)?,
         };
-        Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if ok {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 }
 
@@ -140,13 +154,26 @@ impl Install {
         let (mut choices, parts) = (Choices::suggested(system), &self.parts);
         let recorded = system.installed.clone().unwrap_or_default();
         if !parts.harness.is_empty() {
-            choices.harnesses = recorded.harnesses.iter().chain(&parts.harness).copied().collect();
+            choices.harnesses = recorded
+                .harnesses
+                .iter()
+                .chain(&parts.harness)
+                .copied()
+                .collect();
         }
         if !parts.capability.is_empty() {
-            choices.capabilities = recorded.capabilities.iter().chain(&parts.capability).copied().collect();
+            choices.capabilities = recorded
+                .capabilities
+                .iter()
+                .chain(&parts.capability)
+                .copied()
+                .collect();
         }
         if !parts.dsh_profile.is_empty() {
-            let kept = recorded.dsh_profiles.iter().filter(|_| recorded.harnesses.contains(&Harness::Dsh));
+            let kept = recorded
+                .dsh_profiles
+                .iter()
+                .filter(|_| recorded.harnesses.contains(&Harness::Dsh));
             choices.dsh_profiles = kept.chain(&parts.dsh_profile).cloned().collect();
             choices.harnesses.insert(Harness::Dsh);
         }
@@ -154,31 +181,50 @@ impl Install {
             choices.claude_scope = scope;
             choices.harnesses.insert(Harness::Claude);
         }
-        choices.capabilities.extend(self.chrome.as_ref().map(|_| Capability::Browser));
+        choices
+            .capabilities
+            .extend(self.chrome.as_ref().map(|_| Capability::Browser));
         // Error messages give `aus install --capability X` as the cure for a missing runtime, so that must download.
         choices.runtimes = !self.no_runtimes && (choices.runtimes || !parts.capability.is_empty());
         choices.headless = self.headless || choices.headless && !self.visible;
         choices.provider_chain |= parts.provider_chain;
         choices.chrome.clone_from(&self.chrome);
-        choices.here = parts.harness.iter().copied().chain(self.claude_scope.map(|_| Harness::Claude)).collect();
+        choices.here = parts
+            .harness
+            .iter()
+            .copied()
+            .chain(self.claude_scope.map(|_| Harness::Claude))
+            .collect();
         choices
     }
 }
 
 impl Uninstall {
     fn plan(&self, system: &System) -> Result<Plan> {
-        let Parts { harness, capability, dsh_profile, provider_chain } = &self.parts;
-        if harness.is_empty() && capability.is_empty() && dsh_profile.is_empty() && !provider_chain {
+        let Parts {
+            harness,
+            capability,
+            dsh_profile,
+            provider_chain,
+        } = &self.parts;
+        if harness.is_empty() && capability.is_empty() && dsh_profile.is_empty() && !provider_chain
+        {
             return plan::create_uninstall_plan(system, self.downloads);
         }
-        let mut left = system.installed.clone().context("The suite is not installed.")?;
-        if let Some(profile) =
-            dsh_profile.iter().find(|it| !left.dsh_profiles.contains(*it) && !system.dsh_profiles.contains(*it))
+        let mut left = system
+            .installed
+            .clone()
+            .context("The suite is not installed.")?;
+        if let Some(profile) = dsh_profile
+            .iter()
+            .find(|it| !left.dsh_profiles.contains(*it) && !system.dsh_profiles.contains(*it))
         {
             anyhow::bail!("DSH has no profile {profile:?}.");
         }
         left.dsh_profiles.retain(|it| !dsh_profile.contains(it));
-        left.harnesses.retain(|it| !(harness.contains(it) || *it == Harness::Dsh && left.dsh_profiles.is_empty()));
+        left.harnesses.retain(|it| {
+            !(harness.contains(it) || *it == Harness::Dsh && left.dsh_profiles.is_empty())
+        });
         left.capabilities.retain(|it| !capability.contains(it));
         left.provider_chain &= !provider_chain && left.can_chain();
         ensure!(
@@ -191,13 +237,17 @@ impl Uninstall {
 
 impl Consent {
     fn can_ask(&self) -> bool {
-        !(self.yes || self.dry_run || self.format.json) && stdin().is_terminal() && stdout().is_terminal()
+        !(self.yes || self.dry_run || self.format.json)
+            && stdin().is_terminal()
+            && stdout().is_terminal()
     }
 
     fn carry_out(&self, system: &System, plan: &Plan) -> Result<bool> {
         let only_shown = self.dry_run || plan.steps.is_empty();
         if self.format.json {
-            let result = (self.yes && !only_shown).then(|| execute(system, plan, &mut |_| {})).transpose()?;
+            let result = (self.yes && !only_shown)
+                .then(|| execute(system, plan, &mut |_| {}))
+                .transpose()?;
             print_json(&json!({ "plan": plan, "result": result }))?;
             return Ok(result.map_or(only_shown, |result| result.ok));
         }
@@ -207,11 +257,15 @@ impl Consent {
         }
         if self.can_ask() {
             println!();
-            let agreed =
-                cliclack::confirm("Go ahead?").initial_value(plan.action != plan::Action::Uninstall).interact();
+            let agreed = cliclack::confirm("Go ahead?")
+                .initial_value(plan.action != plan::Action::Uninstall)
+                .interact();
             ensure!(agreed.unwrap_or(false), "Nothing was changed.");
         } else {
-            ensure!(self.yes, "Nothing was changed, as there is no terminal to ask in. Add --yes to go ahead.");
+            ensure!(
+                self.yes,
+                "Nothing was changed, as there is no terminal to ask in. Add --yes to go ahead."
+            );
         }
         Ok(report::run(system, plan)?.ok)
     }

@@ -52,38 +52,73 @@ pub struct Executed {
 }
 
 /// An `Err` means that no step began. A step that fails is rolled back, and those that do not need it go on.
-pub fn execute(system: &System, plan: &Plan, progress: &mut dyn FnMut(Progress)) -> Result<Executed> {
+pub fn execute(
+    system: &System,
+    plan: &Plan,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Executed> {
     if plan.steps.is_empty() {
-        return Ok(Executed { ok: true, outcomes: Vec::new() });
+        return Ok(Executed {
+            ok: true,
+            outcomes: Vec::new(),
+        });
     }
     let home = &system.home;
     let _lock = Lock::take(&home.join(suite::LOCK), &Budget::seconds(2))
         .context("Another install is running. Let it finish, then run this again")?;
     let (ledger, damaged) = Ledger::read(home)?;
-    ensure!(ledger == system.inner.ledger, "The install has changed since this plan was made. Run this again.");
+    ensure!(
+        ledger == system.inner.ledger,
+        "The install has changed since this plan was made. Run this again."
+    );
     if damaged {
         files::set_aside(&home.ledger())?;
     }
-    let mut run = Run { system, home, ledger, staging: home.join("staging") };
+    let mut run = Run {
+        system,
+        home,
+        ledger,
+        staging: home.join("staging"),
+    };
     run.begin(plan)?;
     let (mut outcomes, mut halted) = (Vec::new(), false);
     for (step, work) in plan.steps.iter().map(|step| &step.work).enumerate() {
         let outcome = if halted && !matches!(work, Work::Deregister(_)) {
-            Outcome { status: Status::Skipped, message: None }
+            Outcome {
+                status: Status::Skipped,
+                message: None,
+            }
         } else {
             progress(Progress::Started { step });
             match run.work(work, &mut |text| progress(Progress::Working { step, text })) {
-                Ok(None) => Outcome { status: Status::Ok, message: None },
-                Ok(warning) => Outcome { status: Status::Warning, message: warning },
-                Err(error) => Outcome { status: Status::Failed, message: Some(format!("{error:#}")) },
+                Ok(None) => Outcome {
+                    status: Status::Ok,
+                    message: None,
+                },
+                Ok(warning) => Outcome {
+                    status: Status::Warning,
+                    message: warning,
+                },
+                Err(error) => Outcome {
+                    status: Status::Failed,
+                    message: Some(format!("{error:#}")),
+                },
             }
         };
         halted |= outcome.status == Status::Failed
-            && matches!(work, Work::Stop { .. } | Work::RestoreTranslate | Work::Deregister(_) | Work::Suite);
-        progress(Progress::Finished { step, outcome: outcome.clone() });
+            && matches!(
+                work,
+                Work::Stop { .. } | Work::RestoreTranslate | Work::Deregister(_) | Work::Suite
+            );
+        progress(Progress::Finished {
+            step,
+            outcome: outcome.clone(),
+        });
         outcomes.push(outcome);
     }
-    let ok = outcomes.iter().all(|outcome| outcome.status != Status::Failed);
+    let ok = outcomes
+        .iter()
+        .all(|outcome| outcome.status != Status::Failed);
     if home.ledger().exists() {
         run.finish(ok)?;
     }
@@ -92,7 +127,11 @@ pub fn execute(system: &System, plan: &Plan, progress: &mut dyn FnMut(Progress))
 
 /// A package manager gives the cause first, and then a page of advice.
 fn gist(error: &anyhow::Error) -> String {
-    format!("{error:#}").lines().take(2).collect::<Vec<_>>().join("\n")
+    format!("{error:#}")
+        .lines()
+        .take(2)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 struct Run<'a> {
@@ -108,12 +147,26 @@ type Done = Result<Option<String>>;
 impl Run<'_> {
     fn begin(&mut self, plan: &Plan) -> Result<()> {
         self.ledger.begin(plan.action, &plan.choices);
-        let needed =
-            |runtime| runtimes::ALL.iter().any(|(it, by)| *it == runtime && plan.choices.capabilities.contains(by));
-        self.ledger.runtimes.retain(|installed| needed(installed.runtime));
+        let needed = |runtime| {
+            runtimes::ALL
+                .iter()
+                .any(|(it, by)| *it == runtime && plan.choices.capabilities.contains(by))
+        };
+        self.ledger
+            .runtimes
+            .retain(|installed| needed(installed.runtime));
         // Unlike the other choices, this one is in no entry for the run after a kill to find.
-        if let Some(path) = plan.choices.chrome.clone().filter(|_| needed(Runtime::Chrome)) {
-            self.ledger.set_runtime(Installed { runtime: Runtime::Chrome, path, origin: Origin::Chosen });
+        if let Some(path) = plan
+            .choices
+            .chrome
+            .clone()
+            .filter(|_| needed(Runtime::Chrome))
+        {
+            self.ledger.set_runtime(Installed {
+                runtime: Runtime::Chrome,
+                path,
+                origin: Origin::Chosen,
+            });
         }
         self.ledger.save(self.home)?;
         // A download that outlived a killed run may still be writing here; each step has a fresh folder inside.
@@ -123,7 +176,10 @@ impl Run<'_> {
 
     fn finish(&mut self, ok: bool) -> Result<()> {
         let _ = suite::remove(&self.staging);
-        self.ledger.entry.iter_mut().for_each(|entry| entry.complete = ok);
+        self.ledger
+            .entry
+            .iter_mut()
+            .for_each(|entry| entry.complete = ok);
         self.ledger.save(self.home)
     }
 
@@ -135,7 +191,11 @@ impl Run<'_> {
             Work::RestoreTranslate => translate::restore(self.home)?,
             Work::Suite => suite::install(self.home, tempfile::tempdir_in(&self.staging)?.path())?,
             Work::Use(installed) => self.adopt(installed.clone())?,
-            Work::Fetch { runtime, builds, stand_in } => return self.fetch(*runtime, builds, stand_in.as_deref(), say),
+            Work::Fetch {
+                runtime,
+                builds,
+                stand_in,
+            } => return self.fetch(*runtime, builds, stand_in.as_deref(), say),
             Work::Register(target) => self.register(target)?,
             Work::Prune => self.prune()?,
             Work::Purge { downloads_too } => return self.purge(*downloads_too),
@@ -178,24 +238,46 @@ impl Run<'_> {
         for build in builds {
             match runtimes::install(build, self.home, &self.staging, say) {
                 Ok(path) => {
-                    let origin = if first_failure.is_some() { Origin::StandIn } else { Origin::Pinned };
-                    self.ledger.set_runtime(Installed { runtime, path, origin });
+                    let origin = if first_failure.is_some() {
+                        Origin::StandIn
+                    } else {
+                        Origin::Pinned
+                    };
+                    self.ledger.set_runtime(Installed {
+                        runtime,
+                        path,
+                        origin,
+                    });
                     self.ledger.save(self.home)?;
-                    return Ok(first_failure.map(|why| format!("Installed {} instead.\n{why}", build.label())));
+                    return Ok(first_failure
+                        .map(|why| format!("Installed {} instead.\n{why}", build.label())));
                 }
-                Err(error) if error.is::<Unavailable>() => drop(first_failure.get_or_insert(gist(&error))),
+                Err(error) if error.is::<Unavailable>() => {
+                    drop(first_failure.get_or_insert(gist(&error)))
+                }
                 Err(error) => return Err(error),
             }
         }
         let why = first_failure.unwrap_or_default();
-        let adopt =
-            |path: &&Path| self.adopt(Installed { runtime, path: path.into(), origin: Origin::StandIn }).is_ok();
+        let adopt = |path: &&Path| {
+            self.adopt(Installed {
+                runtime,
+                path: path.into(),
+                origin: Origin::StandIn,
+            })
+            .is_ok()
+        };
         let instead = match stand_in.filter(adopt) {
             Some(path) => format!("Using {} instead.", path.display()),
             None => match self.ledger.setup.find(runtime)? {
                 Some(path) => format!("Staying with {}.", path.display()),
-                None if runtime == Runtime::Headroom => "The built-in compression works without it.".into(),
-                None => bail!("{why}\nRun `aus install` again when it can be had, or set {}.", runtime.variable()),
+                None if runtime == Runtime::Headroom => {
+                    "The built-in compression works without it.".into()
+                }
+                None => bail!(
+                    "{why}\nRun `aus install` again when it can be had, or set {}.",
+                    runtime.variable()
+                ),
             },
         };
         Ok(Some(format!("{instead}\n{why}")))
@@ -204,30 +286,45 @@ impl Run<'_> {
     fn register(&mut self, target: &Target) -> Result<()> {
         let worked_before = target.is_registered(self.home);
         if self.ledger.change(target).is_none() {
-            self.ledger.changes.push(Change { target: target.clone(), undo: target.undo(), stamp: None });
+            self.ledger.changes.push(Change {
+                target: target.clone(),
+                undo: target.undo(),
+                stamp: None,
+            });
             self.ledger.save(self.home)?;
         }
         if let Err(error) = target.register(self.home, &self.ledger.setup) {
             // A failed refresh leaves what was there, but Pi does not start at all beside a clash.
             if !worked_before || matches!(target, Target::Pi(_)) {
-                self.deregister(target).with_context(|| format!("{error:#}\nUndoing it failed too"))?;
+                self.deregister(target)
+                    .with_context(|| format!("{error:#}\nUndoing it failed too"))?;
             }
             return Err(error);
         }
         let stamp = suite::stamp(self.home, &self.ledger.setup.capabilities);
-        self.ledger.changes.iter_mut().filter(|it| it.target == *target).for_each(|it| it.stamp = Some(stamp.clone()));
+        self.ledger
+            .changes
+            .iter_mut()
+            .filter(|it| it.target == *target)
+            .for_each(|it| it.stamp = Some(stamp.clone()));
         self.ledger.save(self.home)
     }
 
     fn deregister(&mut self, target: &Target) -> Result<()> {
-        let undo = self.ledger.change(target).map(|change| change.undo.clone()).unwrap_or_default();
+        let undo = self
+            .ledger
+            .change(target)
+            .map(|change| change.undo.clone())
+            .unwrap_or_default();
         // Replaced values go back first, so that Claude never points at a proxy that nothing starts.
         // What was created can only go afterwards, when it is empty.
         undo.restore_values()?;
         target.deregister(self.home)?;
         undo.restore_values()?;
         undo.remove_created()?;
-        self.ledger.changes.retain(|change| change.target != *target);
+        self.ledger
+            .changes
+            .retain(|change| change.target != *target);
         // Two changes can share a new folder, which then falls to the one that stays.
         if let Some(heir) = self.ledger.changes.first_mut() {
             heir.undo.inherit(&undo);
@@ -238,9 +335,15 @@ impl Run<'_> {
     fn prune(&self) -> Result<()> {
         let in_use = owner::records(self.home).any(|record| record.owner.process.is_alive());
         for folder in files::entries(&self.home.join("runtimes")) {
-            let Some(runtime) = runtimes::owner_of(&folder) else { continue };
+            let Some(runtime) = runtimes::owner_of(&folder) else {
+                continue;
+            };
             // A running harness may still be using the version before.
-            if self.ledger.runtime(runtime).is_some_and(|it| in_use || it.path.starts_with(&folder)) {
+            if self
+                .ledger
+                .runtime(runtime)
+                .is_some_and(|it| in_use || it.path.starts_with(&folder))
+            {
                 continue;
             }
             if runtime == Runtime::Headroom {
@@ -254,12 +357,22 @@ impl Run<'_> {
 
     fn purge(&self, downloads_too: bool) -> Done {
         // Not the scan's list: a download may have arrived while the plan was shown or the browsers closed.
-        let kept = if downloads_too { Vec::new() } else { suite::downloads(self.home) };
+        let kept = if downloads_too {
+            Vec::new()
+        } else {
+            suite::downloads(self.home)
+        };
         let left = suite::purge(self.home, &kept)?;
-        let mut said: Vec<_> =
-            kept.iter().map(|folder| format!("Kept your downloads in {}", folder.display())).collect();
-        let foreign = left.iter().filter(|path| !kept.iter().any(|folder| folder.starts_with(path)));
-        said.extend(foreign.map(|path| format!("Left {}, which is not the suite's", path.display())));
+        let mut said: Vec<_> = kept
+            .iter()
+            .map(|folder| format!("Kept your downloads in {}", folder.display()))
+            .collect();
+        let foreign = left
+            .iter()
+            .filter(|path| !kept.iter().any(|folder| folder.starts_with(path)));
+        said.extend(
+            foreign.map(|path| format!("Left {}, which is not the suite's", path.display())),
+        );
         Ok((!said.is_empty()).then(|| said.join("\n")))
     }
 }

@@ -78,12 +78,18 @@ impl Ledger {
         if let Some(ledger) = Self::read_file(&home.ledger())? {
             return Ok((ledger, false));
         }
-        Ok((Self::read_file(&home.join(SPARE))?.unwrap_or_default(), home.ledger().exists()))
+        Ok((
+            Self::read_file(&home.join(SPARE))?.unwrap_or_default(),
+            home.ledger().exists(),
+        ))
     }
 
     fn read_file(path: &Path) -> Result<Option<Self>> {
         let bytes = files::if_present(fs_err::read(path))?;
-        let Some(value) = bytes.and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok()) else { return Ok(None) };
+        let Some(value) = bytes.and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok())
+        else {
+            return Ok(None);
+        };
         let format = value["format"].as_u64().unwrap_or_default();
         ensure!(
             format <= FORMAT,
@@ -94,15 +100,32 @@ impl Ledger {
     }
 
     pub fn begin(&mut self, action: Action, choices: &Choices) {
-        let choices = Choices { chrome: None, here: [].into(), ..choices.clone() };
-        let entry = Entry { action, at: ids::now(), version: super::VERSION.into(), choices, complete: false };
+        let choices = Choices {
+            chrome: None,
+            here: [].into(),
+            ..choices.clone()
+        };
+        let entry = Entry {
+            action,
+            at: ids::now(),
+            version: super::VERSION.into(),
+            choices,
+            complete: false,
+        };
         self.prior.splice(0..0, self.entry.replace(entry));
         self.prior.truncate(MAX_PRIOR);
     }
 
     pub fn save(&mut self, home: &Home) -> Result<()> {
-        let choices = self.entry.as_ref().map(|entry| entry.choices.clone()).unwrap_or_default();
-        let path = |runtime| self.runtime(runtime).map(|installed| installed.path.clone());
+        let choices = self
+            .entry
+            .as_ref()
+            .map(|entry| entry.choices.clone())
+            .unwrap_or_default();
+        let path = |runtime| {
+            self.runtime(runtime)
+                .map(|installed| installed.path.clone())
+        };
         self.setup = Setup {
             capabilities: choices.capabilities,
             headless: choices.headless,
@@ -118,7 +141,9 @@ impl Ledger {
     }
 
     pub fn runtime(&self, runtime: Runtime) -> Option<&Installed> {
-        self.runtimes.iter().find(|installed| installed.runtime == runtime)
+        self.runtimes
+            .iter()
+            .find(|installed| installed.runtime == runtime)
     }
 
     pub fn set_runtime(&mut self, installed: Installed) {

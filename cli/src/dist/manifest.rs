@@ -84,21 +84,35 @@ pub enum RuntimeName {
 impl Manifest {
     /// The shipped manifest, or the file that `AUS_MANIFEST` names, as for a mirror.
     pub fn load() -> Result<Self> {
-        let Some(path) = env::path("AUS_MANIFEST") else { return Ok(serde_json::from_str(SHIPPED)?) };
-        let read = || -> Result<Self> {
-            Ok(serde_json::from_value(super::settings::parse(&fs_err::read_to_string(&path)?)?)?)
+        let Some(path) = env::path("AUS_MANIFEST") else {
+            return Ok(serde_json::from_str(SHIPPED)?);
         };
-        read().with_context(|| format!("AUS_MANIFEST names {}, which is no manifest", path.display()))
+        let read = || -> Result<Self> {
+            Ok(serde_json::from_value(super::settings::parse(
+                &fs_err::read_to_string(&path)?,
+            )?)?)
+        };
+        read().with_context(|| {
+            format!(
+                "AUS_MANIFEST names {}, which is no manifest",
+                path.display()
+            )
+        })
     }
 
     /// The builds of a runtime for this platform, the pin first.
     pub fn builds_of(&self, runtime: Runtime) -> impl Iterator<Item = &Build> {
-        self.builds.iter().filter(move |build| build.runtime == runtime && build.platforms.contains_key(&platform()))
+        self.builds.iter().filter(move |build| {
+            build.runtime == runtime && build.platforms.contains_key(&platform())
+        })
     }
 
     /// Why this version of a runtime is too old, if it is. A stand-in build numbers its versions in its own way.
     pub fn objection(&self, runtime: Runtime, version: &str) -> Option<String> {
-        if self.builds_of(runtime).any(|build| build.version == version) {
+        if self
+            .builds_of(runtime)
+            .any(|build| build.version == version)
+        {
             return None;
         }
         Requirement::Minimum(self.builds_of(runtime).next()?.minimum.clone()?).objection(version)
@@ -109,7 +123,9 @@ impl Requirement {
     pub fn objection(&self, version: &str) -> Option<String> {
         match self {
             Self::Exact(pin) => (pin != version).then(|| format!("the suite needs exactly {pin}")),
-            Self::Minimum(least) => is_older(version, least).then(|| format!("the suite needs {least} or later")),
+            Self::Minimum(least) => {
+                is_older(version, least).then(|| format!("the suite needs {least} or later"))
+            }
         }
     }
 }
@@ -126,7 +142,8 @@ impl Build {
 
     /// Each version has its own folder, so that an upgrade takes nothing from under a running harness.
     pub fn folder(&self, home: &Home) -> PathBuf {
-        home.join("runtimes").join(format!("{}-{}", slug(self.runtime), self.version))
+        home.join("runtimes")
+            .join(format!("{}-{}", slug(self.runtime), self.version))
     }
 }
 
@@ -137,7 +154,12 @@ pub fn slug(runtime: Runtime) -> String {
 /// This machine, named as npm names it.
 pub fn platform() -> String {
     let os = std::env::consts::OS.replace("macos", "darwin");
-    format!("{os}-{}", std::env::consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"))
+    format!(
+        "{os}-{}",
+        std::env::consts::ARCH
+            .replace("x86_64", "x64")
+            .replace("aarch64", "arm64")
+    )
 }
 
 pub fn is_older(version: &str, than: &str) -> bool {
@@ -160,8 +182,15 @@ mod tests {
     fn every_build_has_a_hash_on_every_platform() {
         for build in serde_json::from_str::<Manifest>(SHIPPED).unwrap().builds {
             for platform in ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64"] {
-                let hash = build.platforms[platform].hash.as_ref().or(build.hash.as_ref()).unwrap();
-                assert!(matches!((&hash[..7], hash.len()), ("sha256:", 71) | ("sha512-", 95)), "{hash}");
+                let hash = build.platforms[platform]
+                    .hash
+                    .as_ref()
+                    .or(build.hash.as_ref())
+                    .unwrap();
+                assert!(
+                    matches!((&hash[..7], hash.len()), ("sha256:", 71) | ("sha512-", 95)),
+                    "{hash}"
+                );
             }
         }
     }
@@ -176,8 +205,18 @@ mod tests {
             (Runtime::ComputerUse, "0.2.3", true),
             (Runtime::ComputerUse, "v1.0.9", false),
         ] {
-            assert_eq!(manifest.objection(runtime, &version_in(printed).unwrap()).is_none(), accepted, "{printed}");
+            assert_eq!(
+                manifest
+                    .objection(runtime, &version_in(printed).unwrap())
+                    .is_none(),
+                accepted,
+                "{printed}"
+            );
         }
-        assert!(manifest.harnesses[&Harness::Dsh].objection("0.1.5-rc.2").is_some());
+        assert!(
+            manifest.harnesses[&Harness::Dsh]
+                .objection("0.1.5-rc.2")
+                .is_some()
+        );
     }
 }

@@ -19,7 +19,8 @@ pub fn users(program: impl AsRef<OsStr>) -> Command {
 }
 
 pub fn require(name: &str) -> Result<PathBuf> {
-    env::which(name).with_context(|| format!("`{name}` is not on PATH. Install it, then run this again."))
+    env::which(name)
+        .with_context(|| format!("`{name}` is not on PATH. Install it, then run this again."))
 }
 
 /// Runs a command that does no downloading.
@@ -29,6 +30,9 @@ pub fn run(command: &mut Command) -> Result<String> {
 
 pub fn version(program: &Path) -> Result<String> {
     let mut command = command::clean(program, &[]);
-    let said = command::run(command.arg("--version").envs(QUIET.iter().copied()), &Budget::seconds(30))?;
+    let said = command::run(
+        command.arg("--version").envs(QUIET.iter().copied()),
+        &Budget::seconds(30),
+    )?;
     version_in(&said).with_context(|| format!("{} --version printed no version", program.display()))
 }

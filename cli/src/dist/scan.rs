@@ -89,7 +89,9 @@ pub struct FoundRuntime {
 impl System {
     /// A path as a person would type it.
     pub fn show(&self, path: &Path) -> String {
-        let short = path.strip_prefix(&self.inner.places.user).map(|rest| Path::new("~").join(rest));
+        let short = path
+            .strip_prefix(&self.inner.places.user)
+            .map(|rest| Path::new("~").join(rest));
         short.as_deref().unwrap_or(path).display().to_string()
     }
 
@@ -100,15 +102,25 @@ impl System {
 
 pub fn scan_system() -> Result<System> {
     let (home, manifest) = (Home::from_env()?, Manifest::load()?);
-    anyhow::ensure!(home.path().to_str().is_some(), "The suite home must be valid UTF-8. Set AGENT_UPGRADE_HOME.");
+    anyhow::ensure!(
+        home.path().to_str().is_some(),
+        "The suite home must be valid UTF-8. Set AGENT_UPGRADE_HOME."
+    );
     let (ledger, ledger_damaged) = Ledger::read(&home)?;
     let places = Places::from_env()?;
     let dsh_profiles = targets::dsh::profiles(&places.dsh);
     let (harnesses, suite_is_current) = std::thread::scope(|scope| {
         let manifest = &manifest;
-        let probes = [Harness::Claude, Harness::Pi, Harness::Dsh].map(|it| scope.spawn(move || harness(it, manifest)));
+        let probes = [Harness::Claude, Harness::Pi, Harness::Dsh]
+            .map(|it| scope.spawn(move || harness(it, manifest)));
         let current = suite::is_current(&home);
-        (probes.into_iter().filter_map(|probe| probe.join().ok()).collect(), current)
+        (
+            probes
+                .into_iter()
+                .filter_map(|probe| probe.join().ok())
+                .collect(),
+            current,
+        )
     });
     let found_target = |target: Target| FoundTarget {
         registered: target.is_registered(&home),
@@ -119,17 +131,30 @@ pub fn scan_system() -> Result<System> {
     Ok(System {
         version: super::VERSION,
         platform: manifest::platform(),
-        installed: ledger.entry.as_ref().map(|entry| entry.choices.clone()).filter(|it| !it.capabilities.is_empty()),
+        installed: ledger
+            .entry
+            .as_ref()
+            .map(|entry| entry.choices.clone())
+            .filter(|it| !it.capabilities.is_empty()),
         display_problem: display::check().err().map(|error| error.to_string()),
         harnesses,
-        runtimes: runtimes::ALL.iter().map(|&(it, _)| runtime(it, &manifest, &ledger)).collect::<Result<_>>()?,
+        runtimes: runtimes::ALL
+            .iter()
+            .map(|&(it, _)| runtime(it, &manifest, &ledger))
+            .collect::<Result<_>>()?,
         inner: Inner {
-            targets: places.targets(&home, &ledger, &dsh_profiles).into_iter().map(found_target).collect(),
+            targets: places
+                .targets(&home, &ledger, &dsh_profiles)
+                .into_iter()
+                .map(found_target)
+                .collect(),
             suite_is_current,
             stranger: suite::stranger(&home, &ledger),
             runtime_folders: files::entries(&home.join("runtimes")).collect(),
             translate_is_set: home.join("translate-policy.json").exists(),
-            live_owners: owner::records(&home).filter(|record| record.owner.process.is_alive()).count(),
+            live_owners: owner::records(&home)
+                .filter(|record| record.owner.process.is_alive())
+                .count(),
             downloads: suite::downloads(&home),
             manifest,
             ledger,
@@ -143,31 +168,54 @@ pub fn scan_system() -> Result<System> {
 
 fn harness(harness: Harness, manifest: &Manifest) -> FoundHarness {
     let path = env::which(harness.name());
-    let version =
-        path.as_deref().map(|path| package_version(path, harness).map_or_else(|| programs::version(path), Ok));
+    let version = path
+        .as_deref()
+        .map(|path| package_version(path, harness).map_or_else(|| programs::version(path), Ok));
     let problem = match &version {
         None => Some(format!("`{}` is not on PATH", harness.name())),
         Some(Err(error)) => Some(format!("{error:#}")),
-        Some(Ok(version)) => (manifest.harnesses.get(&harness).and_then(|needed| needed.objection(version)))
-            .map(|objection| format!("it is {version}, and {objection}")),
+        Some(Ok(version)) => (manifest
+            .harnesses
+            .get(&harness)
+            .and_then(|needed| needed.objection(version)))
+        .map(|objection| format!("it is {version}, and {objection}")),
     };
-    FoundHarness { harness, name: targets::title(harness), path, version: version.and_then(Result::ok), problem }
+    FoundHarness {
+        harness,
+        name: targets::title(harness),
+        path,
+        version: version.and_then(Result::ok),
+        problem,
+    }
 }
 
 /// Starting Pi to ask takes half a second; its package has the same answer.
 fn package_version(program: &Path, harness: Harness) -> Option<String> {
-    program.canonicalize().ok()?.ancestors().skip(1).take(4).find_map(|folder| {
-        let package = settings::read(&folder.join("package.json")).ok()?;
-        package["bin"].get(harness.name()).and(package["version"].as_str().map(str::to_owned))
-    })
+    program
+        .canonicalize()
+        .ok()?
+        .ancestors()
+        .skip(1)
+        .take(4)
+        .find_map(|folder| {
+            let package = settings::read(&folder.join("package.json")).ok()?;
+            package["bin"]
+                .get(harness.name())
+                .and(package["version"].as_str().map(str::to_owned))
+        })
 }
 
 fn runtime(runtime: Runtime, manifest: &Manifest, ledger: &Ledger) -> Result<FoundRuntime> {
-    let installed = ledger.runtime(runtime).filter(|installed| env::is_executable(&installed.path));
+    let installed = ledger
+        .runtime(runtime)
+        .filter(|installed| env::is_executable(&installed.path));
     Ok(FoundRuntime {
         runtime,
         name: runtime.name(),
-        pinned_version: manifest.builds_of(runtime).next().map(|build| build.version.clone()),
+        pinned_version: manifest
+            .builds_of(runtime)
+            .next()
+            .map(|build| build.version.clone()),
         path: installed.map(|installed| installed.path.clone()),
         origin: installed.map(|installed| installed.origin),
         overridden: env::executable(runtime.variable())?,

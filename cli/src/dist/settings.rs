@@ -16,7 +16,11 @@ use super::restyle::restyle;
 
 pub fn parse(text: &str) -> serde_json::Result<Value> {
     let text = text.trim_start_matches('\u{feff}');
-    if text.trim().is_empty() { Ok(json!({})) } else { serde_json::from_str(text) }
+    if text.trim().is_empty() {
+        Ok(json!({}))
+    } else {
+        serde_json::from_str(text)
+    }
 }
 
 fn text(path: &Path) -> Result<String> {
@@ -41,12 +45,18 @@ pub fn get(path: &Path, pointer: &str) -> Option<Value> {
 pub fn check_editable(path: &Path) -> Result<()> {
     read(path)?;
     let Ok(real) = path.canonicalize() else {
-        ensure!(!path.is_symlink(), "{} is a link to nothing. Repair or remove it.", path.display());
+        ensure!(
+            !path.is_symlink(),
+            "{} is a link to nothing. Repair or remove it.",
+            path.display()
+        );
         return Ok(());
     };
     let writable = |path: &Path| access(path, AccessFlags::W_OK).is_ok();
     ensure!(
-        !real.metadata()?.permissions().readonly() && writable(&real) && real.parent().is_some_and(writable),
+        !real.metadata()?.permissions().readonly()
+            && writable(&real)
+            && real.parent().is_some_and(writable),
         "{} is read-only. Make it writable, or leave its harness out.",
         path.display()
     );
@@ -55,9 +65,15 @@ pub fn check_editable(path: &Path) -> Result<()> {
 
 /// Replaces the file that `path` leads to in one step, and keeps its mode.
 fn write(path: &Path, text: &str) -> Result<()> {
-    let Ok(real) = path.canonicalize() else { return files::write_durable(path, text.as_bytes()) };
+    let Ok(real) = path.canonicalize() else {
+        return files::write_durable(path, text.as_bytes());
+    };
     check_editable(path)?;
-    let mut file = fs_err::OpenOptions::new().write(true).create_new(true).mode(0o600).open(draft(&real))?;
+    let mut file = fs_err::OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(0o600)
+        .open(draft(&real))?;
     file.write_all(text.as_bytes())?;
     file.set_permissions(real.metadata()?.permissions())?;
     file.sync_all()?;
@@ -70,7 +86,9 @@ fn draft(real: &Path) -> PathBuf {
 }
 
 fn discard_draft(path: &Path) {
-    let _ = path.canonicalize().and_then(|real| std::fs::remove_file(draft(&real)));
+    let _ = path
+        .canonicalize()
+        .and_then(|real| std::fs::remove_file(draft(&real)));
 }
 
 /// Changes a file's value, and writes only if that changed it.
@@ -79,13 +97,19 @@ pub fn edit(path: &Path, change: impl FnOnce(&mut Value) -> Result<()>) -> Resul
     let before = read(path)?;
     let mut after = before.clone();
     change(&mut after).with_context(|| format!("cannot edit {}", path.display()))?;
-    if after == before { Ok(()) } else { write(path, &restyle(&text(path)?, &after)?) }
+    if after == before {
+        Ok(())
+    } else {
+        write(path, &restyle(&text(path)?, &after)?)
+    }
 }
 
 /// Runs a harness's own command, which may reformat `path`, then gives the new value the old formatting.
 pub fn keeping_style<T>(home: &Home, path: &Path, run: impl FnOnce() -> Result<T>) -> Result<T> {
     // This copy outlives a kill. It lends only its formatting, so a stale one can undo nobody's edit.
-    let copy = home.join("styles").join(ids::digest(&[path.as_os_str().as_bytes()]));
+    let copy = home
+        .join("styles")
+        .join(ids::digest(&[path.as_os_str().as_bytes()]));
     if !copy.exists() {
         files::write_atomic(&copy, text(path)?.as_bytes())?;
     }
@@ -106,7 +130,10 @@ pub fn set(root: &mut Value, pointer: &str, value: Option<Value>) -> Result<()> 
         set(root, above, Some(json!({})))?;
     }
     let key = key.replace("~1", "/");
-    match (root.pointer_mut(above).and_then(Value::as_object_mut), value) {
+    match (
+        root.pointer_mut(above).and_then(Value::as_object_mut),
+        value,
+    ) {
         (Some(object), Some(value)) => drop(object.insert(key, value)),
         (Some(object), None) => drop(object.shift_remove(&key)),
         (None, value) => ensure!(value.is_none(), "{above} is not an object"),
@@ -151,14 +178,23 @@ pub struct Replaced {
 
 impl Undo {
     pub fn note_path(&mut self, path: &Path) {
-        self.created.extend(path.ancestors().take_while(|path| path.symlink_metadata().is_err()).map(Path::to_owned));
+        self.created.extend(
+            path.ancestors()
+                .take_while(|path| path.symlink_metadata().is_err())
+                .map(Path::to_owned),
+        );
         self.created.sort();
         self.created.dedup();
     }
 
     pub fn note_value(&mut self, file: &Path, pointer: &str, after: Value) {
         self.note_path(file);
-        self.values.push(Replaced { file: file.into(), pointer: pointer.into(), before: get(file, pointer), after });
+        self.values.push(Replaced {
+            file: file.into(),
+            pointer: pointer.into(),
+            before: get(file, pointer),
+            after,
+        });
     }
 
     /// Notes an object or list that the change will make, and that is to go once it is `empty` again.
@@ -170,18 +206,28 @@ impl Undo {
 
     /// Takes over what another change created and could not yet remove.
     pub fn inherit(&mut self, other: &Self) {
-        self.created.extend(other.created.iter().filter(|path| path.exists()).cloned());
+        self.created
+            .extend(other.created.iter().filter(|path| path.exists()).cloned());
         self.created.sort();
         self.created.dedup();
     }
 
     /// Puts back each value that is still ours.
     pub fn restore_values(&self) -> Result<()> {
-        for Replaced { file, pointer, before, after } in self.values.iter().rev() {
-            edit(
-                file,
-                |root| if root.pointer(pointer) == Some(after) { set(root, pointer, before.clone()) } else { Ok(()) },
-            )?;
+        for Replaced {
+            file,
+            pointer,
+            before,
+            after,
+        } in self.values.iter().rev()
+        {
+            edit(file, |root| {
+                if root.pointer(pointer) == Some(after) {
+                    set(root, pointer, before.clone())
+                } else {
+                    Ok(())
+                }
+            })?;
         }
         Ok(())
     }
@@ -189,8 +235,11 @@ impl Undo {
     /// Removes what was created and now holds nothing.
     pub fn remove_created(&self) -> Result<()> {
         for path in self.created.iter().rev() {
-            let hollow =
-                || read(path).is_ok_and(|value| value == json!({}) || value == json!({ "version": 2, "plugins": {} }));
+            let hollow = || {
+                read(path).is_ok_and(|value| {
+                    value == json!({}) || value == json!({ "version": 2, "plugins": {} })
+                })
+            };
             if path.is_file() && !path.is_symlink() && hollow() {
                 fs_err::remove_file(path)?;
             }

@@ -19,7 +19,10 @@ impl Args {
     pub fn report(&self) -> String {
         if self.json {
             let license = env!("CARGO_PKG_LICENSE");
-            format!("{:#}\n", json!({"license": license, "runtimes": table("Runtimes"), "crates": table("Crates")}))
+            format!(
+                "{:#}\n",
+                json!({"license": license, "runtimes": table("Runtimes"), "crates": table("Crates")})
+            )
         } else if self.full {
             format!("{NOTICES}\n## The suite's licence\n\n{LICENSE}")
         } else {
@@ -31,8 +34,19 @@ impl Args {
 
 /// The rows of the table under a heading of the notices.
 fn table(heading: &str) -> Vec<Value> {
-    let section = NOTICES.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default();
-    let rows = section.lines().filter_map(|line| line.strip_prefix('|')).skip(2);
-    let keyed = |row: &str| ["name", "version", "license"].into_iter().zip(row.split('|').map(str::trim)).collect();
+    let section = NOTICES
+        .split("\n## ")
+        .find(|section| section.starts_with(heading))
+        .unwrap_or_default();
+    let rows = section
+        .lines()
+        .filter_map(|line| line.strip_prefix('|'))
+        .skip(2);
+    let keyed = |row: &str| {
+        ["name", "version", "license"]
+            .into_iter()
+            .zip(row.split('|').map(str::trim))
+            .collect()
+    };
     rows.map(keyed).collect()
 }

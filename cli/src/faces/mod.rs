@@ -13,9 +13,21 @@ use clap::CommandFactory;
 
 /// Each capability with its title and what it gives.
 const CAPABILITIES: [(Capability, &str, &str); 3] = [
-    (Capability::Browser, "Browser", "A compact Chrome that stays in the background"),
-    (Capability::Loop, "Loop", "Smaller tool results, with the original one call away"),
-    (Capability::Desktop, "Desktop", "Reads native apps, and drives them with your approval"),
+    (
+        Capability::Browser,
+        "Browser",
+        "A compact Chrome that stays in the background",
+    ),
+    (
+        Capability::Loop,
+        "Loop",
+        "Smaller tool results, with the original one call away",
+    ),
+    (
+        Capability::Desktop,
+        "Desktop",
+        "Reads native apps, and drives them with your approval",
+    ),
 ];
 
 #[derive(clap::Subcommand)]

@@ -49,39 +49,86 @@ pub struct Calls {
 
 impl Calls {
     pub fn new(home: Home, harness: Harness, process: Process, client: Client) -> Self {
-        Self { home, harness, process, client, lanes: HashMap::new(), running: HashMap::new(), endings: JoinSet::new() }
+        Self {
+            home,
+            harness,
+            process,
+            client,
+            lanes: HashMap::new(),
+            running: HashMap::new(),
+            endings: JoinSet::new(),
+        }
     }
 
     pub fn specs(&self) -> Vec<Spec> {
-        Setup::load(&self.home).capabilities.into_iter().flat_map(|it| tool::specs(it, self.harness)).collect()
+        Setup::load(&self.home)
+            .capabilities
+            .into_iter()
+            .flat_map(|it| tool::specs(it, self.harness))
+            .collect()
     }
 
     pub fn start(&mut self, id: &Value, params: Value) -> Result<(), Failure> {
-        let ToolCall { name, arguments, meta } =
-            serde_json::from_value(params).map_err(|error| Failure::BadParams(format!("Bad tool call: {error}.")))?;
+        let ToolCall {
+            name,
+            arguments,
+            meta,
+        } = serde_json::from_value(params)
+            .map_err(|error| Failure::BadParams(format!("Bad tool call: {error}.")))?;
         let setup = Setup::load(&self.home);
-        let offers = |it: &Capability| tool::specs(*it, self.harness).iter().any(|spec| spec.name == name);
-        let capability = setup.capabilities.iter().copied().find(offers).ok_or_else(|| {
-            Failure::BadParams(format!("There is no tool {name:.80}. `aus doctor` shows what is installed."))
-        })?;
+        let offers = |it: &Capability| {
+            tool::specs(*it, self.harness)
+                .iter()
+                .any(|spec| spec.name == name)
+        };
+        let capability = setup
+            .capabilities
+            .iter()
+            .copied()
+            .find(offers)
+            .ok_or_else(|| {
+                Failure::BadParams(format!(
+                    "There is no tool {name:.80}. `aus doctor` shows what is installed."
+                ))
+            })?;
         self.running.retain(|_, call| !call.task.is_finished());
         if self.running.len() >= MAX_CALLS {
-            return Err(Failure::Busy(format!("{MAX_CALLS} calls are under way. Wait for them to end.")));
+            return Err(Failure::Busy(format!(
+                "{MAX_CALLS} calls are under way. Wait for them to end."
+            )));
         }
         if self.running.contains_key(id) {
-            return Err(Failure::BadParams("A call with this id is under way.".into()));
+            return Err(Failure::BadParams(
+                "A call with this id is under way.".into(),
+            ));
         }
-        let cancel = Cancel::new().map_err(|error| Failure::Busy(format!("Cannot start the call: {error}.")))?;
+        let cancel = Cancel::new()
+            .map_err(|error| Failure::Busy(format!("Cannot start the call: {error}.")))?;
 
-        let (caller, project) = meta.map(|meta| (meta.caller, meta.project)).unwrap_or_default();
+        let (caller, project) = meta
+            .map(|meta| (meta.caller, meta.project))
+            .unwrap_or_default();
         let (owner, task) = match caller.filter(|_| has_adapter(self.harness)) {
             Some(caller) => {
                 let (owner, task) = caller.identify(self.harness, self.process);
                 (owner, Some(task))
             }
-            None => (Owner { harness: self.harness, process: self.process, session: None }, None),
+            None => (
+                Owner {
+                    harness: self.harness,
+                    process: self.process,
+                    session: None,
+                },
+                None,
+            ),
         };
-        let lane = self.lanes.entry(owner.clone()).or_default().entry(capability).or_default().clone();
+        let lane = self
+            .lanes
+            .entry(owner.clone())
+            .or_default()
+            .entry(capability)
+            .or_default()
+            .clone();
         let job = Job {
             id: id.clone(),
             tool: name,
@@ -99,7 +146,14 @@ impl Calls {
             let mut tools = lane.lock_owned().await;
             let _ = spawn_blocking(move || job.answer(&mut tools)).await;
         });
-        self.running.insert(id.clone(), Running { owner, cancel, task });
+        self.running.insert(
+            id.clone(),
+            Running {
+                owner,
+                cancel,
+                task,
+            },
+        );
         Ok(())
     }
 
@@ -125,7 +179,9 @@ impl Calls {
             let (retired, home) = (self.retire(&owner), self.home.clone());
             self.endings.spawn(async move {
                 let _ = timeout(GRACE, retired).await;
-                if let Ok(Err(error)) = spawn_blocking(move || events::shutdown(&home, &owner)).await {
+                if let Ok(Err(error)) =
+                    spawn_blocking(move || events::shutdown(&home, &owner)).await
+                {
                     eprintln!("aus: {error:#}");
                 }
             });
@@ -135,7 +191,10 @@ impl Calls {
 
     /// Cancels the owner's calls now. The future drops its tools once they have returned.
     fn retire(&mut self, owner: &Owner) -> impl Future<Output = ()> + use<> {
-        self.running.iter().filter(|(_, call)| call.owner == *owner).for_each(|(id, _)| self.cancel(id));
+        self.running
+            .iter()
+            .filter(|(_, call)| call.owner == *owner)
+            .for_each(|(id, _)| self.cancel(id));
         let lanes = self.lanes.remove(owner).unwrap_or_default();
         async move {
             for lane in lanes.into_values() {

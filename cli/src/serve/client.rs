@@ -22,20 +22,32 @@ impl Client {
     /// The client, and the messages for it, which end when its last clone is dropped.
     pub fn new() -> (Self, UnboundedReceiver<Outgoing>) {
         let (outbox, messages) = unbounded_channel();
-        (Self { outbox, questions: Arc::default() }, messages)
+        (
+            Self {
+                outbox,
+                questions: Arc::default(),
+            },
+            messages,
+        )
     }
 
     pub fn reply(&self, id: &Value, result: Result<Value, Failure>) {
         let mut message = json!({"jsonrpc": "2.0", "id": id});
         match result {
             Ok(result) => message["result"] = result,
-            Err(failure) => message["error"] = json!({"code": failure.code(), "message": failure.to_string()}),
+            Err(failure) => {
+                message["error"] = json!({"code": failure.code(), "message": failure.to_string()})
+            }
         }
         self.send(message);
     }
 
     pub fn tool_result(&self, id: &Value, result: Reply) {
-        let _ = self.outbox.send(Outgoing::ToolResult { jsonrpc: "2.0", id: id.clone(), result });
+        let _ = self.outbox.send(Outgoing::ToolResult {
+            jsonrpc: "2.0",
+            id: id.clone(),
+            result,
+        });
     }
 
     /// Ends the call's open question, if it has one. Anything but a known answer is a no.
@@ -50,7 +62,9 @@ impl Client {
     }
 
     fn questions(&self) -> MutexGuard<'_, HashMap<Value, mpsc::Sender<Answer>>> {
-        self.questions.lock().unwrap_or_else(PoisonError::into_inner)
+        self.questions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -42,7 +42,10 @@ impl Job {
             *tools = None;
             Err(anyhow!("The suite failed inside this call, which may have run in part. The next call starts afresh."))
         });
-        let mut reply = result.unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
+        let mut reply = result.unwrap_or_else(|error| Reply {
+            is_error: true,
+            ..Reply::text(format!("{error:#}"))
+        });
         // A plain client sends no events, so a reply is the only place to tell of a mistake in the policy.
         if self.owner.harness == Harness::Mcp
             && let Some(mistakes) = overrides::untold_mistakes(&self.home, &self.owner)
@@ -57,23 +60,45 @@ impl Job {
     }
 
     fn run(&self, tools: &mut Option<Box<dyn Tools>>) -> Result<Reply> {
-        let Self { home, owner, cancel, .. } = self;
+        let Self {
+            home,
+            owner,
+            cancel,
+            ..
+        } = self;
         if cancel.is_cancelled() {
             return Err(Stopped::Cancelled.into());
         }
         let task = self.task.clone().unwrap_or_else(|| owner.task(home));
         events::enter_task(home, owner, &task)?;
         let approver: &dyn Approver = if has_adapter(owner.harness) {
-            &AskAdapter { client: &self.client, call: &self.id, cancel }
+            &AskAdapter {
+                client: &self.client,
+                call: &self.id,
+                cancel,
+            }
         } else {
             &AskedByClient { tool: &self.tool }
         };
-        let project = self.project.clone().map_or_else(std::env::current_dir, Ok)?;
+        let project = self
+            .project
+            .clone()
+            .map_or_else(std::env::current_dir, Ok)?;
         // Read for each call, so that an edit of the user's file holds from the next one.
         let policy = overrides::load(home);
-        let call =
-            Call { home, policy: &policy, setup: &self.setup, owner, task: &task, project: &project, cancel, approver };
-        tools.get_or_insert_with(|| tool::open(self.capability)).call(&self.tool, &self.arguments, &call)
+        let call = Call {
+            home,
+            policy: &policy,
+            setup: &self.setup,
+            owner,
+            task: &task,
+            project: &project,
+            cancel,
+            approver,
+        };
+        tools
+            .get_or_insert_with(|| tool::open(self.capability))
+            .call(&self.tool, &self.arguments, &call)
     }
 }
 
@@ -102,7 +127,11 @@ mod tests {
             capability: Capability::Loop,
             home: Home::at(folder.path()),
             setup: Setup::default(),
-            owner: Owner { harness: Harness::Claude, process: Process::current().unwrap(), session: None },
+            owner: Owner {
+                harness: Harness::Claude,
+                process: Process::current().unwrap(),
+                session: None,
+            },
             task: None,
             project: None,
             cancel: Cancel::new().unwrap(),

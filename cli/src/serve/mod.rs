@@ -34,7 +34,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         aus_core::memory::return_large_blocks();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let served = runtime.block_on(serve(self.harness.unwrap_or(Harness::Mcp)));
         // A read of stdin cannot be interrupted, so it is not waited for.
         runtime.shutdown_background();
@@ -45,7 +47,11 @@ impl Args {
 async fn serve(harness: Harness) -> Result<()> {
     let parent = Process::parent();
     let orphaned = exit_of(parent.as_ref().ok().copied());
-    let process = if harness == Harness::Mcp { Process::current()? } else { parent? };
+    let process = if harness == Harness::Mcp {
+        Process::current()?
+    } else {
+        parent?
+    };
     let (client, messages) = Client::new();
     let writer = tokio::task::spawn_blocking(move || write(messages));
     let mut calls = Calls::new(Home::from_env()?, harness, process, client.clone());
@@ -108,7 +114,9 @@ fn dispatch(message: Message, calls: &mut Calls, client: &Client) {
 /// Ends when the process does. The end of stdin is not enough, since the process's other children may hold the pipe.
 async fn exit_of(process: Option<Process>) {
     const CENTURY: u64 = 100 * 365 * 86_400;
-    let Some(process) = process else { return std::future::pending().await };
+    let Some(process) = process else {
+        return std::future::pending().await;
+    };
     let (gone, heard) = oneshot::channel();
     std::thread::spawn(move || gone.send(process.wait_exit(&Budget::seconds(CENTURY))));
     let _ = heard.await;

@@ -17,10 +17,23 @@ const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-
 
 #[derive(Debug)]
 pub enum Message {
-    Request { id: Value, method: String, params: Value },
-    Notification { method: String, params: Value },
-    Response { id: Value, result: Value },
-    Invalid { id: Value, failure: Failure },
+    Request {
+        id: Value,
+        method: String,
+        params: Value,
+    },
+    Notification {
+        method: String,
+        params: Value,
+    },
+    Response {
+        id: Value,
+        result: Value,
+    },
+    Invalid {
+        id: Value,
+        failure: Failure,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -72,11 +85,19 @@ pub async fn read(input: &mut (impl AsyncBufRead + Unpin)) -> Option<Message> {
     let mut too_long = false;
     loop {
         let mut line = Vec::new();
-        let length = (&mut *input).take(MAX_LINE).read_until(b'\n', &mut line).await.ok().filter(|&read| read > 0)?;
+        let length = (&mut *input)
+            .take(MAX_LINE)
+            .read_until(b'\n', &mut line)
+            .await
+            .ok()
+            .filter(|&read| read > 0)?;
         if length as u64 == MAX_LINE && !line.ends_with(b"\n") {
             too_long = true;
         } else if too_long {
-            return Some(Message::Invalid { id: Value::Null, failure: Failure::TooLong });
+            return Some(Message::Invalid {
+                id: Value::Null,
+                failure: Failure::TooLong,
+            });
         } else if !line.trim_ascii().is_empty() {
             return Some(parse(&line));
         }
@@ -86,17 +107,33 @@ pub async fn read(input: &mut (impl AsyncBufRead + Unpin)) -> Option<Message> {
 fn parse(line: &[u8]) -> Message {
     let mut message = match serde_json::from_slice(line) {
         Ok(Value::Object(message)) => message,
-        Ok(_) => return Message::Invalid { id: Value::Null, failure: Failure::NotRpc },
-        Err(error) => return Message::Invalid { id: id_of(line), failure: Failure::NotJson(error) },
+        Ok(_) => {
+            return Message::Invalid {
+                id: Value::Null,
+                failure: Failure::NotRpc,
+            };
+        }
+        Err(error) => {
+            return Message::Invalid {
+                id: id_of(line),
+                failure: Failure::NotJson(error),
+            };
+        }
     };
     let params = message.remove("params").unwrap_or_default();
     match (message.remove("id"), message.remove("method")) {
         (Some(id), Some(Value::String(method))) => Message::Request { id, method, params },
         (None, Some(Value::String(method))) => Message::Notification { method, params },
         (Some(id), None) if message.contains_key("result") || message.contains_key("error") => {
-            Message::Response { id, result: message.remove("result").unwrap_or_default() }
+            Message::Response {
+                id,
+                result: message.remove("result").unwrap_or_default(),
+            }
         }
-        (id, _) => Message::Invalid { id: id.unwrap_or_default(), failure: Failure::NotRpc },
+        (id, _) => Message::Invalid {
+            id: id.unwrap_or_default(),
+            failure: Failure::NotRpc,
+        },
     }
 }
 
@@ -106,11 +143,16 @@ fn id_of(line: &[u8]) -> Value {
     struct Envelope {
         id: Value,
     }
-    serde_json::from_slice(line).map(|Envelope { id }| id).unwrap_or_default()
+    serde_json::from_slice(line)
+        .map(|Envelope { id }| id)
+        .unwrap_or_default()
 }
 
 pub fn initialized(params: &Value) -> Value {
-    let version = VERSIONS.into_iter().find(|&known| params["protocolVersion"] == known).unwrap_or(VERSIONS[0]);
+    let version = VERSIONS
+        .into_iter()
+        .find(|&known| params["protocolVersion"] == known)
+        .unwrap_or(VERSIONS[0]);
     json!({
         "protocolVersion": version,
         "capabilities": {"tools": {}},
@@ -120,7 +162,8 @@ pub fn initialized(params: &Value) -> Value {
 
 pub fn tool_list(specs: &[Spec]) -> Value {
     let tool = |spec: &Spec| {
-        let mut tool = json!({"name": spec.name, "description": spec.description, "inputSchema": spec.schema});
+        let mut tool =
+            json!({"name": spec.name, "description": spec.description, "inputSchema": spec.schema});
         if spec.read_only {
             tool["annotations"] = json!({"readOnlyHint": true});
         }
@@ -146,7 +189,11 @@ pub enum Outgoing {
 /// A tool's result. It has no `structuredContent`, beside which Claude Code drops the text.
 fn tool_result<S: Serializer>(reply: &Reply, serializer: S) -> Result<S::Ok, S::Error> {
     #[derive(Serialize)]
-    #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
+    #[serde(
+        tag = "type",
+        rename_all = "lowercase",
+        rename_all_fields = "camelCase"
+    )]
     enum Block<'a> {
         Text {
             text: &'a str,
@@ -157,8 +204,13 @@ fn tool_result<S: Serializer>(reply: &Reply, serializer: S) -> Result<S::Ok, S::
             data: &'a [u8],
         },
     }
-    let images = reply.images.iter().map(|image| Block::Image { mime_type: image.mime, data: &image.bytes });
-    let content: Vec<_> = std::iter::once(Block::Text { text: &reply.text }).chain(images).collect();
+    let images = reply.images.iter().map(|image| Block::Image {
+        mime_type: image.mime,
+        data: &image.bytes,
+    });
+    let content: Vec<_> = std::iter::once(Block::Text { text: &reply.text })
+        .chain(images)
+        .collect();
     let mut result = serializer.serialize_map(Some(2))?;
     result.serialize_entry("isError", &reply.is_error)?;
     result.serialize_entry("content", &content)?;

@@ -40,20 +40,30 @@ pub fn check_with_consent(home: &Home, setup: &Setup) -> Result<Checked> {
 
 fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
     let word = ids::token()?;
-    let url = serve(&format!("<title>aus</title><button onclick=\"this.textContent='{word}'\">Checking</button>"))?;
+    let url = serve(&format!(
+        "<title>aus</title><button onclick=\"this.textContent='{word}'\">Checking</button>"
+    ))?;
     let mut policy = policy::overrides::load(home);
     policy.browser.project_profile = false;
     let mut solo = Solo::begin(home, setup.clone(), policy, None)?;
-    let reply = solo.browse(&json!([["open", url], ["click", "button"], ["get", "text"]]))?;
-    ensure!(reply.contains(&word), "The browser did not show the test page. It answered: {reply}");
+    let reply = solo.browse(&json!([
+        ["open", url],
+        ["click", "button"],
+        ["get", "text"]
+    ]))?;
+    ensure!(
+        reply.contains(&word),
+        "The browser did not show the test page. It answered: {reply}"
+    );
 
-    let record = Record::running(home, solo.owner()).context("The browser ended during the check.")?;
+    let record =
+        Record::running(home, solo.owner()).context("The browser ended during the check.")?;
     let (mut launcher, budget) = (Launcher::connect(&record)?, Budget::seconds(10));
     let page: Option<Page> = launcher.ask(Request::Peek(None), &budget)?;
     let frontmost: Option<bool> = launcher.ask(Request::Frontmost, &budget)?;
     let runtime = record.plan.runtime()?;
-    let consent =
-        cfg!(target_os = "macos").then(|| tab_sync::consent(record.chrome.pid, may_prompt, &Budget::seconds(60)).ok());
+    let consent = cfg!(target_os = "macos")
+        .then(|| tab_sync::consent(record.chrome.pid, may_prompt, &Budget::seconds(60)).ok());
     solo.end()?;
     Ok(Checked {
         runtime,
@@ -75,7 +85,11 @@ fn serve(page: &str) -> Result<String> {
         for mut stream in listener.incoming().flatten() {
             // Chrome opens spare connections and sends nothing on them.
             let response = response.clone();
-            std::thread::spawn(move || stream.read(&mut [0; 8192]).and_then(|_| stream.write_all(response.as_bytes())));
+            std::thread::spawn(move || {
+                stream
+                    .read(&mut [0; 8192])
+                    .and_then(|_| stream.write_all(response.as_bytes()))
+            });
         }
     });
     Ok(url)

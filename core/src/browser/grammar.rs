@@ -34,7 +34,9 @@ static VERBS: LazyLock<BTreeMap<String, Verb>> = LazyLock::new(|| {
     struct Table {
         browser_verbs: BTreeMap<String, Verb>,
     }
-    serde_json::from_str::<Table>(policy::SHIPPED).expect("the shipped verbs are valid").browser_verbs
+    serde_json::from_str::<Table>(policy::SHIPPED)
+        .expect("the shipped verbs are valid")
+        .browser_verbs
 });
 
 #[derive(Debug, Clone)]
@@ -64,38 +66,62 @@ impl Command {
 
     /// What is done to the element: the action, or for `find` the one that it carries.
     pub fn deed(&self) -> &str {
-        self.text("subaction").filter(|_| self.name.starts_with("find ")).unwrap_or(self.action())
+        self.text("subaction")
+            .filter(|_| self.name.starts_with("find "))
+            .unwrap_or(self.action())
     }
 }
 
 pub fn parse(words: &[String]) -> Result<Command> {
     let (name, verb, rest) = look_up(words)?;
-    ensure!(verb.class != Class::Forbidden, "`{name}` is not available: it would reach outside this task's browser.");
+    ensure!(
+        verb.class != Class::Forbidden,
+        "`{name}` is not available: it would reach outside this task's browser."
+    );
     let mut fields = verb.fixed.clone();
-    fill(verb, rest, &mut fields).map_err(|error| anyhow::anyhow!("{error} Usage: {}", usage(name, verb)))?;
+    fill(verb, rest, &mut fields)
+        .map_err(|error| anyhow::anyhow!("{error} Usage: {}", usage(name, verb)))?;
     Ok(Command { name, verb, fields })
 }
 
 /// The longest run of leading words that names a verb.
 fn look_up(words: &[String]) -> Result<(&'static str, &'static Verb, &[String])> {
-    let first = words.first().context("A command is empty. Give a verb, such as [\"snapshot\"].")?;
+    let first = words
+        .first()
+        .context("A command is empty. Give a verb, such as [\"snapshot\"].")?;
     let first = match first.trim().to_lowercase().as_str() {
         "goto" | "navigate" => "open".to_owned(),
         "key" => "press".to_owned(),
         "quit" | "exit" => "close".to_owned(),
         other => other.to_owned(),
     };
-    ensure!(!first.contains(' '), "Give each word of a command its own string, as in [\"get\", \"text\", \"h1\"].");
+    ensure!(
+        !first.contains(' '),
+        "Give each word of a command its own string, as in [\"get\", \"text\", \"h1\"]."
+    );
     for count in (1..=words.len().min(3)).rev() {
-        let name = words[1..count].iter().fold(first.clone(), |name, word| format!("{name} {word}"));
+        let name = words[1..count]
+            .iter()
+            .fold(first.clone(), |name, word| format!("{name} {word}"));
         if let Some((name, verb)) = VERBS.get_key_value(&name) {
             return Ok((name, verb, &words[count..]));
         }
     }
-    let related = VERBS.iter().filter(|(_, verb)| verb.class != Class::Forbidden);
-    let related: Vec<_> = related.filter_map(|(name, _)| name.strip_prefix(&first)?.strip_prefix(' ')).collect();
-    ensure!(related.is_empty(), "`{first}` needs one of: {}.", related.join(", "));
-    bail!("{} is not a verb. [\"help\"] lists them.", super::reply::quote(&first, 40))
+    let related = VERBS
+        .iter()
+        .filter(|(_, verb)| verb.class != Class::Forbidden);
+    let related: Vec<_> = related
+        .filter_map(|(name, _)| name.strip_prefix(&first)?.strip_prefix(' '))
+        .collect();
+    ensure!(
+        related.is_empty(),
+        "`{first}` needs one of: {}.",
+        related.join(", ")
+    );
+    bail!(
+        "{} is not a verb. [\"help\"] lists them.",
+        super::reply::quote(&first, 40)
+    )
 }
 
 fn fill(verb: &Verb, words: &[String], fields: &mut Map<String, Value>) -> Result<()> {
@@ -103,15 +129,26 @@ fn fill(verb: &Verb, words: &[String], fields: &mut Map<String, Value>) -> Resul
     let mut words = words.iter();
     while let Some(word) = words.next() {
         match verb.options.get(word).map(|spec| Parameter::of(spec)) {
-            Some(option) if option.marks.contains('!') => drop(fields.insert(option.field.to_owned(), true.into())),
-            Some(option) => option.store(words.next().with_context(|| format!("{word} needs a value."))?, fields)?,
+            Some(option) if option.marks.contains('!') => {
+                drop(fields.insert(option.field.to_owned(), true.into()))
+            }
+            Some(option) => option.store(
+                words
+                    .next()
+                    .with_context(|| format!("{word} needs a value."))?,
+                fields,
+            )?,
             None => positional.push(word.as_str()),
         }
     }
     let mut rest = positional.as_slice();
     for parameter in verb.args.iter().map(|spec| Parameter::of(spec)) {
         let Some((first, others)) = rest.split_first() else {
-            ensure!(parameter.marks.contains('?'), "The {} is missing.", parameter.field);
+            ensure!(
+                parameter.marks.contains('?'),
+                "The {} is missing.",
+                parameter.field
+            );
             continue;
         };
         if parameter.marks.contains("[]") {
@@ -119,8 +156,13 @@ fn fill(verb: &Verb, words: &[String], fields: &mut Map<String, Value>) -> Resul
         } else if parameter.marks.contains("...") {
             parameter.store(&std::mem::take(&mut rest).join(" "), fields)?;
         } else {
-            let is_option = first.starts_with("--") && !matches!(parameter.field, "text" | "label" | "value");
-            ensure!(!is_option, "{} is not an option here.", super::reply::quote(first, 40));
+            let is_option =
+                first.starts_with("--") && !matches!(parameter.field, "text" | "label" | "value");
+            ensure!(
+                !is_option,
+                "{} is not an option here.",
+                super::reply::quote(first, 40)
+            );
             parameter.store(first, fields)?;
             rest = others;
         }
@@ -138,7 +180,10 @@ struct Parameter<'a> {
 
 impl<'a> Parameter<'a> {
     fn of(spec: &'a str) -> Self {
-        let (field, marks) = spec.split_at(spec.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(spec.len()));
+        let (field, marks) = spec.split_at(
+            spec.find(|c: char| !c.is_ascii_alphabetic())
+                .unwrap_or(spec.len()),
+        );
         Self { field, marks }
     }
 
@@ -154,8 +199,12 @@ impl<'a> Parameter<'a> {
                 .with_context(|| format!("The {} must be a whole number.", self.field))?
                 .into()
         } else if let Some(choices) = self.choices() {
-            let chosen = choices.split('|').find(|choice| choice.eq_ignore_ascii_case(word.trim()));
-            chosen.with_context(|| format!("The {} must be {choices}.", self.field))?.into()
+            let chosen = choices
+                .split('|')
+                .find(|choice| choice.eq_ignore_ascii_case(word.trim()));
+            chosen
+                .with_context(|| format!("The {} must be {choices}.", self.field))?
+                .into()
         } else {
             word.into()
         };
@@ -165,24 +214,51 @@ impl<'a> Parameter<'a> {
 
     fn shown(&self) -> String {
         let more = if self.marks.contains("[]") { "..." } else { "" };
-        self.choices().map_or_else(|| format!("{}{more}", self.field.to_uppercase()), str::to_owned)
+        self.choices().map_or_else(
+            || format!("{}{more}", self.field.to_uppercase()),
+            str::to_owned,
+        )
     }
 }
 
 fn usage(name: &str, verb: &Verb) -> String {
     let args = verb.args.iter().map(|spec| Parameter::of(spec));
-    let args = args.map(|it| if it.marks.contains('?') { format!("[{}]", it.shown()) } else { it.shown() });
-    let options = verb.options.iter().filter(|(option, _)| option.starts_with("--")).map(|(option, spec)| {
-        let it = Parameter::of(spec);
-        if it.marks.contains('!') { format!("[{option}]") } else { format!("[{option} {}]", it.shown()) }
+    let args = args.map(|it| {
+        if it.marks.contains('?') {
+            format!("[{}]", it.shown())
+        } else {
+            it.shown()
+        }
     });
-    [name.to_owned()].into_iter().chain(args).chain(options).collect::<Vec<_>>().join(" ")
+    let options = verb
+        .options
+        .iter()
+        .filter(|(option, _)| option.starts_with("--"))
+        .map(|(option, spec)| {
+            let it = Parameter::of(spec);
+            if it.marks.contains('!') {
+                format!("[{option}]")
+            } else {
+                format!("[{option} {}]", it.shown())
+            }
+        });
+    [name.to_owned()]
+        .into_iter()
+        .chain(args)
+        .chain(options)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The usage of every verb that has one of these classes, a line each.
 pub fn usages(classes: &[Class]) -> String {
-    let verbs = VERBS.iter().filter(|(_, verb)| classes.contains(&verb.class));
-    verbs.map(|(name, verb)| usage(name, verb)).collect::<Vec<_>>().join("\n")
+    let verbs = VERBS
+        .iter()
+        .filter(|(_, verb)| classes.contains(&verb.class));
+    verbs
+        .map(|(name, verb)| usage(name, verb))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[cfg(test)]
@@ -194,7 +270,11 @@ pub(super) mod tests {
     use super::*;
 
     pub fn seeded() -> Config {
-        Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::with_cases(1000) }
+        Config {
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..Config::with_cases(1000)
+        }
     }
 
     pub fn parsed(words: &[&str]) -> Result<Command> {
@@ -204,14 +284,30 @@ pub(super) mod tests {
     #[test]
     fn commands_become_fields() {
         for (words, fields) in [
-            (&["fill", "#a", "--headed"][..], json!({"selector": "#a", "value": "--headed"})),
+            (
+                &["fill", "#a", "--headed"][..],
+                json!({"selector": "#a", "value": "--headed"}),
+            ),
             (&["fill", "#a", ""], json!({"selector": "#a", "value": ""})),
-            (&[" Snapshot", "--page", "2", "-i"], json!({"page": 2, "interactive": true})),
-            (&["select", "e1", "a", "b"], json!({"selector": "e1", "values": ["a", "b"]})),
-            (&["scroll", "UP", "50"], json!({"direction": "up", "amount": 50})),
+            (
+                &[" Snapshot", "--page", "2", "-i"],
+                json!({"page": 2, "interactive": true}),
+            ),
+            (
+                &["select", "e1", "a", "b"],
+                json!({"selector": "e1", "values": ["a", "b"]}),
+            ),
+            (
+                &["scroll", "UP", "50"],
+                json!({"direction": "up", "amount": 50}),
+            ),
             (&["get", "text"], json!({"selector": "body"})),
         ] {
-            assert_eq!(Value::Object(parsed(words).unwrap().fields), fields, "{words:?}");
+            assert_eq!(
+                Value::Object(parsed(words).unwrap().fields),
+                fields,
+                "{words:?}"
+            );
         }
     }
 

@@ -81,7 +81,10 @@ impl Record {
 
 /// Serialises the starting and closing of one owner's browser, and the changes to its lease.
 pub(crate) fn lock(home: &Home, owner: &Owner) -> Result<Lock> {
-    Lock::take(&owner.folder(home).join("browser.lock"), &Budget::seconds(15))
+    Lock::take(
+        &owner.folder(home).join("browser.lock"),
+        &Budget::seconds(15),
+    )
 }
 
 /// How the owner's browser would be started for this call.
@@ -89,16 +92,29 @@ pub(super) fn plan(call: &Call) -> Result<Plan> {
     let task = call.task.folder(call.home);
     let project = || {
         let folder = files::resolve(call.project);
-        call.home.join("projects").join(ids::digest(&[folder.as_os_str().as_encoded_bytes()])).join("profile")
+        call.home
+            .join("projects")
+            .join(ids::digest(&[folder.as_os_str().as_encoded_bytes()]))
+            .join("profile")
     };
-    let own = [task.join("profile"), task.join(format!("profile-{}", call.owner.id()))];
+    let own = [
+        task.join("profile"),
+        task.join(format!("profile-{}", call.owner.id())),
+    ];
     Ok(Plan {
         home: call.home.clone(),
         owner: call.owner.clone(),
         task: call.task.clone(),
         chrome: call.setup.require(Runtime::Chrome)?,
         agent_browser: native(call.setup.require(Runtime::AgentBrowser)?),
-        profiles: call.policy.browser.project_profile.then(project).into_iter().chain(own).collect(),
+        profiles: call
+            .policy
+            .browser
+            .project_profile
+            .then(project)
+            .into_iter()
+            .chain(own)
+            .collect(),
         visible: env::flag("AUS_BROWSER_VISIBLE")?.unwrap_or(!call.setup.headless),
         prevent_focus: env::flag("AUS_BROWSER_PREVENT_FOCUS")?.unwrap_or(true),
         policy: call.policy.browser.clone(),
@@ -108,8 +124,16 @@ pub(super) fn plan(call: &Call) -> Result<Plan> {
 /// npm's `agent-browser` command is a Node script; the program is beside it.
 fn native(path: PathBuf) -> PathBuf {
     let script = files::resolve(&path);
-    let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
-    let cpu = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let system = if cfg!(target_os = "macos") {
+        "darwin"
+    } else {
+        "linux"
+    };
+    let cpu = if cfg!(target_arch = "aarch64") {
+        "arm64"
+    } else {
+        "x64"
+    };
     if script.ends_with("agent-browser.js") {
         script.with_file_name(format!("agent-browser-{system}-{cpu}"))
     } else {
@@ -125,7 +149,9 @@ pub(super) fn ensure(plan: &Plan, budget: &Budget) -> Result<Record> {
     if plan.policy.prewarm {
         files::write_json(&paths.used, plan)?;
     }
-    if let Some(record) = Record::running(home, owner).filter(|record| record.plan == *plan && paths.control.exists()) {
+    if let Some(record) =
+        Record::running(home, owner).filter(|record| record.plan == *plan && paths.control.exists())
+    {
         return Ok(record);
     }
     close_locked(home, owner)?;
@@ -135,7 +161,9 @@ pub(super) fn ensure(plan: &Plan, budget: &Budget) -> Result<Record> {
 /// Starts Chrome with no window while the model thinks, if the last turn used it.
 pub(crate) fn prewarm(home: &Home, owner: &Owner) -> Result<()> {
     let used = Paths::of(home, owner).used;
-    let Some(plan) = files::read_json::<Plan>(&used) else { return Ok(()) };
+    let Some(plan) = files::read_json::<Plan>(&used) else {
+        return Ok(());
+    };
     let _lock = lock(home, owner)?;
     if Record::read(home, owner).is_none() {
         fs_err::remove_file(used)?;
@@ -151,19 +179,29 @@ fn start(plan: &Plan, budget: &Budget) -> Result<Record> {
         platform::display::check()?;
     }
     let (ours, theirs) = UnixStream::pair()?;
-    let mut launcher =
-        command::clean(env::sibling("aus-launcher")?, &[env::NETWORK, &["AUS_LOG", "AUS_AUTH_PRESENTATION"]].concat());
-    launcher.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null()).current_dir("/");
+    let mut launcher = command::clean(
+        env::sibling("aus-launcher")?,
+        &[env::NETWORK, &["AUS_LOG", "AUS_AUTH_PRESENTATION"]].concat(),
+    );
+    launcher
+        .stdin(OwnedFd::from(theirs))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .current_dir("/");
     let mut child = command::detach(&mut launcher)?;
     drop(launcher);
     let process = Process::of(child.id());
     std::thread::spawn(move || child.wait());
     let mut channel = Channel::over(ours)?;
-    let answer = channel.send(plan, budget).and_then(|()| channel.receive::<Result<Record, String>>(budget));
+    let answer = channel
+        .send(plan, budget)
+        .and_then(|()| channel.receive::<Result<Record, String>>(budget));
     if let (Err(_), Some(process)) = (&answer, process) {
         process.end(GRACE);
     }
-    answer.context("The browser did not start")?.map_err(|why| anyhow!(why))
+    answer
+        .context("The browser did not start")?
+        .map_err(|why| anyhow!(why))
 }
 
 /// Closes the owner's browser, verifies that it has gone, and only then clears the lease.
@@ -207,18 +245,30 @@ fn mended(paths: &Paths) -> Option<Record> {
 fn end(record: &Record) -> Result<()> {
     record.launcher.end(GRACE);
     // With the launcher gone Chrome's pipe has closed, on which it leaves by itself.
-    if record.chrome.wait_exit(&Budget::seconds(2)).is_err() && uses_profile(record.chrome, &record.profile) {
+    if record.chrome.wait_exit(&Budget::seconds(2)).is_err()
+        && uses_profile(record.chrome, &record.profile)
+    {
         record.chrome.end(Duration::ZERO);
     }
     record.daemon.end(Duration::ZERO);
-    let left: Vec<_> = record.processes().filter(|it| it.is_alive()).map(|it| it.pid.to_string()).collect();
-    ensure!(left.is_empty(), "The browser did not close: PID {} is still running. Try again.", left.join(", "));
+    let left: Vec<_> = record
+        .processes()
+        .filter(|it| it.is_alive())
+        .map(|it| it.pid.to_string())
+        .collect();
+    ensure!(
+        left.is_empty(),
+        "The browser did not close: PID {} is still running. Try again.",
+        left.join(", ")
+    );
     Ok(())
 }
 
 pub(super) fn uses_profile(process: Process, profile: &Path) -> bool {
     let switch = format!("--user-data-dir={} ", profile.display());
-    process.command_line().is_some_and(|line| format!("{line} ").contains(&switch))
+    process
+        .command_line()
+        .is_some_and(|line| format!("{line} ").contains(&switch))
 }
 
 /// The home and the temporary folder of Chrome's and the daemon's own files: short, private, and removed with them.
@@ -249,7 +299,8 @@ pub struct Status {
 
 pub fn status(home: &Home, owner: &Owner) -> Option<Status> {
     let chrome = Record::read(home, owner)?.chrome;
-    chrome
-        .is_alive()
-        .then(|| Status { chrome_pid: chrome.pid, login_expires: lease::waiting(home, owner).map(|it| it.expires) })
+    chrome.is_alive().then(|| Status {
+        chrome_pid: chrome.pid,
+        login_expires: lease::waiting(home, owner).map(|it| it.expires),
+    })
 }

@@ -28,7 +28,10 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn connect(record: &Record) -> Result<Self> {
-        Ok(Self { channel: connect(&Paths::of(&record.plan.home, &record.plan.owner).control)?, sent: 0 })
+        Ok(Self {
+            channel: connect(&Paths::of(&record.plan.home, &record.plan.owner).control)?,
+            sent: 0,
+        })
     }
 
     /// A failure of the connection is a [`channel::Error`]; any other error is the launcher's answer.
@@ -36,7 +39,8 @@ impl Launcher {
         self.sent += 1;
         self.channel.send(&Numbered(self.sent, request), budget)?;
         loop {
-            let Numbered(number, answer): Numbered<Result<Value, String>> = self.channel.receive(budget)?;
+            let Numbered(number, answer): Numbered<Result<Value, String>> =
+                self.channel.receive(budget)?;
             if number == self.sent {
                 return Ok(serde_json::from_value(answer.map_err(|why| anyhow!(why))?)?);
             }
@@ -51,7 +55,10 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn connect(socket: &Path) -> Result<Self> {
-        Ok(Self { channel: connect(socket)?, sent: 0 })
+        Ok(Self {
+            channel: connect(socket)?,
+            sent: 0,
+        })
     }
 
     /// Sends an action once, and never again. The inner error is the daemon's answer.
@@ -71,15 +78,22 @@ impl Daemon {
         }
         self.sent += 1;
         let id = self.sent.to_string();
-        fields.extend([("id".to_owned(), id.as_str().into()), ("action".to_owned(), action.into())]);
+        fields.extend([
+            ("id".to_owned(), id.as_str().into()),
+            ("action".to_owned(), action.into()),
+        ]);
         self.channel.send(&fields, budget)?;
         loop {
             let answer: Answer = self.channel.receive(budget)?;
             if answer.id.is_none_or(|answered| answered == id) {
                 // A snapshot's table of refs repeats its tree, and as a `Value` would be many times its size.
-                let wanted =
-                    answer.data.into_iter().flatten().filter(|(name, _)| !matches!(&**name, "refs" | "lifecycle"));
-                let data = wanted.map(|(name, raw)| Ok((name, serde_json::from_str::<Value>(raw.get())?)));
+                let wanted = answer
+                    .data
+                    .into_iter()
+                    .flatten()
+                    .filter(|(name, _)| !matches!(&**name, "refs" | "lifecycle"));
+                let data =
+                    wanted.map(|(name, raw)| Ok((name, serde_json::from_str::<Value>(raw.get())?)));
                 return Ok(if answer.success {
                     Ok(data.collect::<serde_json::Result<_>>()?)
                 } else {

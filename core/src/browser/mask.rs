@@ -60,7 +60,11 @@ impl Secrets {
 
     /// Masks the whole value of a field, however short or plain.
     pub fn field<'a>(&self, value: &'a str) -> &'a str {
-        if self.0.iter().any(|secret| secret.trim() == value.trim()) { MASK } else { value }
+        if self.0.iter().any(|secret| secret.trim() == value.trim()) {
+            MASK
+        } else {
+            value
+        }
     }
 
     /// Masks running text. A secret that could be a word of the page, such as `admin`, is masked only as a field's
@@ -71,7 +75,9 @@ impl Secrets {
         let mut text = urls(text);
         for secret in longest_first {
             let forms = if is_distinctive(secret) {
-                spellings(secret).map(|form| (form, MASK.to_owned())).to_vec()
+                spellings(secret)
+                    .map(|form| (form, MASK.to_owned()))
+                    .to_vec()
             } else {
                 vec![(format!("value=\"{secret}\""), format!("value=\"{MASK}\""))]
             };
@@ -93,7 +99,11 @@ fn is_distinctive(secret: &str) -> bool {
 /// A secret as it stands in text, in JSON, in HTML, in a form's URL and in a script's URL.
 fn spellings(secret: &str) -> [String; 5] {
     let json = serde_json::Value::from(secret).to_string();
-    let html = secret.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let html = secret
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;");
     let percent = |kept: &[u8]| {
         secret.bytes().fold(String::new(), |mut out, byte| {
             if byte.is_ascii_alphanumeric() || kept.contains(&byte) {
@@ -117,7 +127,13 @@ fn spellings(secret: &str) -> [String; 5] {
 pub fn urls(text: &str) -> String {
     let ends_url = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '<' | '>' | '\\' | ']');
     text.split_inclusive(ends_url)
-        .map(|word| if word.contains(['=', '@']) { one_url(word, ends_url).into() } else { Cow::from(word) })
+        .map(|word| {
+            if word.contains(['=', '@']) {
+                one_url(word, ends_url).into()
+            } else {
+                Cow::from(word)
+            }
+        })
         .collect()
 }
 
@@ -126,14 +142,19 @@ fn one_url(word: &str, ends_url: impl Fn(char) -> bool) -> String {
     let (address, parameters) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
     let mut masked = address.to_owned();
     if let Some(start) = address.find("://").map(|at| at + 3)
-        && let Some(at) = address[start..].split('/').next().and_then(|authority| authority.rfind('@'))
+        && let Some(at) = address[start..]
+            .split('/')
+            .next()
+            .and_then(|authority| authority.rfind('@'))
     {
         masked.replace_range(start..start + at, MASK);
     }
     for piece in parameters.split_inclusive(['?', '#', '&']) {
         let pair = piece.trim_end_matches(['?', '#', '&']);
         match pair.split_once('=') {
-            Some((name, value)) if is_credential(name, value) => masked.extend([name, "=", MASK, &piece[pair.len()..]]),
+            Some((name, value)) if is_credential(name, value) => {
+                masked.extend([name, "=", MASK, &piece[pair.len()..]])
+            }
             _ => masked.push_str(piece),
         }
     }
@@ -144,8 +165,16 @@ fn is_credential(name: &str, value: &str) -> bool {
     let name = name.to_ascii_lowercase().replace(['_', '-'], "");
     let name = name.trim_start_matches("amp;");
     // Short names such as `code` also end ordinary ones, such as `zipcode`.
-    let named = |known: &str| if known.len() <= 4 && known != "key" { name == known } else { name.ends_with(known) };
-    PARAMETERS.iter().any(|(known, shortest)| named(known) && value.len() >= *shortest)
+    let named = |known: &str| {
+        if known.len() <= 4 && known != "key" {
+            name == known
+        } else {
+            name.ends_with(known)
+        }
+    };
+    PARAMETERS
+        .iter()
+        .any(|(known, shortest)| named(known) && value.len() >= *shortest)
 }
 
 #[cfg(test)]
@@ -158,13 +187,20 @@ mod tests {
     #[test]
     fn credentials_in_urls_are_masked() {
         for (text, masked) in [
-            ("at https://me:pw@a.test/x@y ok", "at https://•••@a.test/x@y ok"),
-            ("\"/cb?code=abcdef12&state=1#access_token=t\"", "\"/cb?code=•••&state=1#access_token=•••\""),
+            (
+                "at https://me:pw@a.test/x@y ok",
+                "at https://•••@a.test/x@y ok",
+            ),
+            (
+                "\"/cb?code=abcdef12&state=1#access_token=t\"",
+                "\"/cb?code=•••&state=1#access_token=•••\"",
+            ),
             ("/a?x=1&amp;Api_Key=k", "/a?x=1&amp;Api_Key=•••"),
         ] {
             assert_eq!(urls(text), masked);
         }
-        let plain = "me@a.test /a?code=US&zipcode=1234567&compass=n&key=name password=visible-prose";
+        let plain =
+            "me@a.test /a?code=US&zipcode=1234567&compass=n&key=name password=visible-prose";
         assert_eq!(urls(plain), plain);
     }
 
@@ -173,7 +209,10 @@ mod tests {
         let mut secrets = Secrets::default();
         secrets.learn(["admin".to_owned()]);
         assert_eq!(secrets.field("admin"), MASK);
-        assert_eq!(secrets.text("/admin/ <input value=\"admin\">"), "/admin/ <input value=\"•••\">");
+        assert_eq!(
+            secrets.text("/admin/ <input value=\"admin\">"),
+            "/admin/ <input value=\"•••\">"
+        );
     }
 
     proptest! {

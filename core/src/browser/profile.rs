@@ -25,8 +25,14 @@ pub fn take(candidates: &[PathBuf]) -> Result<(PathBuf, Lock)> {
 /// A second Chrome on a locked profile would only open a window in the first.
 fn clear_chrome_lock(profile: &Path) -> Result<()> {
     let lock = profile.join("SingletonLock");
-    let Ok(holder) = std::fs::read_link(&lock) else { return Ok(()) };
-    let holder = holder.to_string_lossy().rsplit('-').next().and_then(|pid| Process::of(pid.parse().ok()?));
+    let Ok(holder) = std::fs::read_link(&lock) else {
+        return Ok(());
+    };
+    let holder = holder
+        .to_string_lossy()
+        .rsplit('-')
+        .next()
+        .and_then(|pid| Process::of(pid.parse().ok()?));
     if let Some(holder) = holder.filter(|holder| uses_profile(*holder, profile))
         && holder.wait_exit(&Budget::seconds(3)).is_err()
     {
@@ -63,18 +69,22 @@ pub fn prepare(profile: &Path, window: Window) -> Result<()> {
     clear_leftovers(profile);
     let path = profile.join("Default/Preferences");
     let stored = files::if_present(fs_err::read(&path))?;
-    let parsed =
-        stored.as_deref().map(|bytes| serde_json::from_slice(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)));
+    let parsed = stored
+        .as_deref()
+        .map(|bytes| serde_json::from_slice(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)));
     let mut preferences = match parsed {
         Some(Ok(object @ Value::Object(_))) => object,
         Some(_) => {
-            files::set_aside(&path).context("Chrome's preferences are damaged and cannot be set aside")?;
+            files::set_aside(&path)
+                .context("Chrome's preferences are damaged and cannot be set aside")?;
             json!({})
         }
         None => json!({}),
     };
     // A zoom that the person set during a handoff would change the viewport.
-    let zoom = preferences.get_mut("partition").and_then(|it| it.as_object_mut()?.remove("per_host_zoom_levels"));
+    let zoom = preferences
+        .get_mut("partition")
+        .and_then(|it| it.as_object_mut()?.remove("per_host_zoom_levels"));
     if merge(&mut preferences, wanted(window)) || zoom.is_some() {
         files::write_json(&path, &preferences)?;
     }
@@ -84,9 +94,14 @@ pub fn prepare(profile: &Path, window: Window) -> Result<()> {
 /// Chrome restores the last session so that session cookies last. Its saved tabs, which also hold what was typed
 /// into forms, must not come back with them. And it leaves 4 MB of metrics at each launch, which nothing removes.
 pub fn clear_leftovers(profile: &Path) {
-    let is_sessions =
-        |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"Sessions"));
-    for folder in files::entries(&profile.join("Default")).filter(is_sessions).chain([profile.join("BrowserMetrics")]) {
+    let is_sessions = |path: &PathBuf| {
+        path.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"Sessions"))
+    };
+    for folder in files::entries(&profile.join("Default"))
+        .filter(is_sessions)
+        .chain([profile.join("BrowserMetrics")])
+    {
         let _ = std::fs::remove_dir_all(folder);
     }
 }
@@ -94,9 +109,11 @@ pub fn clear_leftovers(profile: &Path) {
 /// Returns whether anything changed.
 fn merge(into: &mut Value, from: Value) -> bool {
     match (into, from) {
-        (Value::Object(into), Value::Object(from)) => from
-            .into_iter()
-            .fold(false, |changed, (key, value)| merge(into.entry(key).or_insert(Value::Null), value) | changed),
+        (Value::Object(into), Value::Object(from)) => {
+            from.into_iter().fold(false, |changed, (key, value)| {
+                merge(into.entry(key).or_insert(Value::Null), value) | changed
+            })
+        }
         (into, from) if *into == from => false,
         (into, from) => {
             *into = from;
@@ -111,7 +128,12 @@ mod tests {
 
     use super::*;
 
-    const WINDOW: Window = Window { left: 10, top: 20, width: 800, height: 600 };
+    const WINDOW: Window = Window {
+        left: 10,
+        top: 20,
+        width: 800,
+        height: 600,
+    };
 
     fn profile_with(preferences: &[u8]) -> (tempfile::TempDir, PathBuf) {
         let profile = tempfile::tempdir().unwrap();
@@ -123,10 +145,17 @@ mod tests {
 
     #[test]
     fn other_keys_survive_and_a_protected_profile_is_not_written() {
-        let (profile, path) = profile_with(br#"{"translate":{"enabled":true,"x":1},"browser":3,"mine":[1.5]}"#);
+        let (profile, path) =
+            profile_with(br#"{"translate":{"enabled":true,"x":1},"browser":3,"mine":[1.5]}"#);
         let merged: Value = files::read_json(&path).unwrap();
         assert_eq!(merged["translate"], json!({"enabled": false, "x": 1}));
-        assert_eq!((&merged["browser"]["window_placement"]["bottom"], &merged["mine"]), (&json!(620), &json!([1.5])));
+        assert_eq!(
+            (
+                &merged["browser"]["window_placement"]["bottom"],
+                &merged["mine"]
+            ),
+            (&json!(620), &json!([1.5]))
+        );
         let inode = path.metadata().unwrap().ino();
         prepare(profile.path(), WINDOW).unwrap();
         assert_eq!(path.metadata().unwrap().ino(), inode);
@@ -135,8 +164,13 @@ mod tests {
     #[test]
     fn a_damaged_file_is_set_aside() {
         let (_profile, path) = profile_with(b"{\"cut");
-        assert_eq!(files::read_json::<Value>(&path).unwrap()["translate"]["enabled"], false);
-        let aside = files::entries(path.parent().unwrap()).find(|it| *it != path).unwrap();
+        assert_eq!(
+            files::read_json::<Value>(&path).unwrap()["translate"]["enabled"],
+            false
+        );
+        let aside = files::entries(path.parent().unwrap())
+            .find(|it| *it != path)
+            .unwrap();
         assert_eq!(std::fs::read(aside).unwrap(), b"{\"cut");
     }
 }

@@ -23,7 +23,11 @@ pub struct Refs {
 impl Refs {
     /// A new daemon counts from 1 again.
     pub fn restart(&mut self) {
-        *self = Self { offset: self.highest, highest: self.highest, ..Self::default() };
+        *self = Self {
+            offset: self.highest,
+            highest: self.highest,
+            ..Self::default()
+        };
     }
 
     /// A snapshot of `page` follows. `renumbered` is its tree, if the daemon counts from 1 each time.
@@ -48,8 +52,13 @@ impl Refs {
 
     /// The daemon's name for `selector`, if that is a ref.
     pub fn resolve(&self, selector: &str, page: &Page) -> Result<Option<String>> {
-        let Some(shown) = number(selector) else { return Ok(None) };
-        ensure!(shown <= self.highest, "No snapshot has shown e{shown}. Run [\"snapshot\"] and use a ref from it.");
+        let Some(shown) = number(selector) else {
+            return Ok(None);
+        };
+        ensure!(
+            shown <= self.highest,
+            "No snapshot has shown e{shown}. Run [\"snapshot\"] and use a ref from it."
+        );
         ensure!(
             self.are_of(page) && self.live.contains(&shown),
             "e{shown} is stale: it is from an earlier page or snapshot, or another tab. Run [\"snapshot\"] and use a new ref."
@@ -58,15 +67,22 @@ impl Refs {
     }
 
     fn are_of(&self, page: &Page) -> bool {
-        self.document.as_ref().is_some_and(|(target, document)| *target == page.target && *document == page.document)
+        self.document
+            .as_ref()
+            .is_some_and(|(target, document)| *target == page.target && *document == page.document)
     }
 }
 
 /// Reads `e5`, `@e5`, `ref=e5` and `[ref=e5]`.
 fn number(selector: &str) -> Option<u64> {
-    let bare = selector.trim().trim_start_matches(['@', '[']).trim_end_matches(']').trim_start_matches("ref=");
-    let digits =
-        bare.strip_prefix('e').filter(|digits| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit()))?;
+    let bare = selector
+        .trim()
+        .trim_start_matches(['@', '['])
+        .trim_end_matches(']')
+        .trim_start_matches("ref=");
+    let digits = bare
+        .strip_prefix('e')
+        .filter(|digits| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit()))?;
     Some(digits.parse().unwrap_or(u64::MAX))
 }
 
@@ -76,14 +92,28 @@ mod tests {
 
     #[test]
     fn a_number_is_never_reused() {
-        let page = |document| Page { document, ..Page::default() };
+        let page = |document| Page {
+            document,
+            ..Page::default()
+        };
         let mut refs = Refs::default();
         let mut snapshot = |document, tree| {
             refs.begin(&page(document), Some(tree));
             refs.show(1)
         };
-        assert_eq!([snapshot(1, "a"), snapshot(1, "a"), snapshot(1, "b"), snapshot(2, "b")], [1, 1, 2, 3]);
-        assert_eq!(refs.resolve("[ref=e3]", &page(2)).unwrap().as_deref(), Some("@e1"));
+        assert_eq!(
+            [
+                snapshot(1, "a"),
+                snapshot(1, "a"),
+                snapshot(1, "b"),
+                snapshot(2, "b")
+            ],
+            [1, 1, 2, 3]
+        );
+        assert_eq!(
+            refs.resolve("[ref=e3]", &page(2)).unwrap().as_deref(),
+            Some("@e1")
+        );
         assert_eq!(refs.resolve("#e3", &page(2)).unwrap(), None);
         assert!(refs.resolve("e2", &page(2)).is_err() && refs.resolve("e3", &page(3)).is_err());
         refs.restart();

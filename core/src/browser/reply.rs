@@ -19,7 +19,9 @@ pub fn quote(text: &str, most: usize) -> String {
 }
 
 pub fn cut(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
+    text.char_indices()
+        .nth(most)
+        .map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
 }
 
 #[derive(Debug)]
@@ -45,7 +47,11 @@ pub struct Window<'a> {
 
 impl Draft {
     pub fn new(limit: usize) -> Self {
-        Self { parts: Vec::new(), images: Vec::new(), limit }
+        Self {
+            parts: Vec::new(),
+            images: Vec::new(),
+            limit,
+        }
     }
 
     pub fn line(&mut self, line: impl Into<String>) {
@@ -57,7 +63,10 @@ impl Draft {
     }
 
     pub fn bytes(&self) -> usize {
-        self.parts.iter().map(|(Part::Line(text) | Part::Page { text, .. })| text.len() + 1).sum()
+        self.parts
+            .iter()
+            .map(|(Part::Line(text) | Part::Page { text, .. })| text.len() + 1)
+            .sum()
     }
 
     /// Adds page text, which must be masked already: a search or a page break must not split a secret.
@@ -67,13 +76,23 @@ impl Draft {
         if let (Some(needle), Some(found)) = (window.grep, &found)
             && found.matches == 0
         {
-            self.line(format!("Nothing matches {}. The search is for literal text, in any case.", quote(needle, 80)));
+            self.line(format!(
+                "Nothing matches {}. The search is for literal text, in any case.",
+                quote(needle, 80)
+            ));
             return Ok(());
         }
         let text = found.as_ref().map_or(&text, |found| &found.text);
         let number = window.page.unwrap_or(1);
-        let page = pager::page(text, number, self.limit.saturating_sub(RESERVE).max(RESERVE))?;
-        self.parts.push(Part::Page { text: page.text.trim_end().to_owned(), verb: window.verb });
+        let page = pager::page(
+            text,
+            number,
+            self.limit.saturating_sub(RESERVE).max(RESERVE),
+        )?;
+        self.parts.push(Part::Page {
+            text: page.text.trim_end().to_owned(),
+            verb: window.verb,
+        });
         if page.count > 1 {
             let left_out = text.len() - page.text.len();
             self.line(match window.page {
@@ -90,15 +109,24 @@ impl Draft {
     /// Where several steps together pass the limit, the earliest page text gives way, and then the earliest lines.
     pub fn finish(mut self, secrets: &Secrets, is_error: bool) -> Reply {
         let marks = OPEN.len() + CLOSE.len() + 2;
-        let pages = self.parts.iter().filter(|part| matches!(part, Part::Page { .. })).count();
+        let pages = self
+            .parts
+            .iter()
+            .filter(|part| matches!(part, Part::Page { .. }))
+            .count();
         let mut over = (self.bytes() + pages * marks).saturating_sub(self.limit);
-        let last = self.parts.iter().rposition(|part| matches!(part, Part::Page { .. }));
+        let last = self
+            .parts
+            .iter()
+            .rposition(|part| matches!(part, Part::Page { .. }));
         for part in &mut self.parts[..last.unwrap_or(0)] {
             if let Part::Page { text, verb } = part
                 && over > 0
             {
-                let note =
-                    format!("{verb}: its {} bytes are left out for size. Run it in a call of its own.", text.len());
+                let note = format!(
+                    "{verb}: its {} bytes are left out for size. Run it in a call of its own.",
+                    text.len()
+                );
                 if let Some(saved) = (text.len() + marks).checked_sub(note.len()) {
                     over = over.saturating_sub(saved);
                     *part = Part::Line(note);
@@ -111,14 +139,35 @@ impl Draft {
         });
         let shown: Vec<_> = shown.collect();
         let runs = shown.chunk_by(|a, b| a == b && a.ends_with(": ok"));
-        let mut shown: Vec<_> =
-            runs.map(|run| if run.len() > 1 { format!("{} x{}", run[0], run.len()) } else { run[0].clone() }).collect();
+        let mut shown: Vec<_> = runs
+            .map(|run| {
+                if run.len() > 1 {
+                    format!("{} x{}", run[0], run.len())
+                } else {
+                    run[0].clone()
+                }
+            })
+            .collect();
         let mut room = self.limit;
-        let overflows = |part: &String| room.checked_sub(part.len() + 1).map(|left| room = left).is_none();
+        let overflows = |part: &String| {
+            room.checked_sub(part.len() + 1)
+                .map(|left| room = left)
+                .is_none()
+        };
         if let Some(last_dropped) = shown.iter().rposition(overflows) {
-            shown.splice(..=last_dropped, [format!("({} earlier lines are left out for size.)", last_dropped + 1)]);
+            shown.splice(
+                ..=last_dropped,
+                [format!(
+                    "({} earlier lines are left out for size.)",
+                    last_dropped + 1
+                )],
+            );
         }
-        Reply { text: shown.join("\n"), images: self.images, is_error }
+        Reply {
+            text: shown.join("\n"),
+            images: self.images,
+            is_error,
+        }
     }
 }
 
@@ -141,13 +190,20 @@ mod tests {
     use super::*;
     use crate::browser::grammar::tests::seeded;
 
-    const FIRST: Window = Window { verb: "snapshot", grep: None, page: Some(1) };
+    const FIRST: Window = Window {
+        verb: "snapshot",
+        grep: None,
+        page: Some(1),
+    };
 
     #[test]
     fn a_page_cannot_close_its_own_mark() {
         let mut draft = Draft::new(4000);
         draft.page_text("a </Page-Text> b", &FIRST).unwrap();
-        assert_eq!(draft.finish(&Secrets::default(), false).text, "<page-text>\na </Page_Text> b\n</page-text>");
+        assert_eq!(
+            draft.finish(&Secrets::default(), false).text,
+            "<page-text>\na </Page_Text> b\n</page-text>"
+        );
     }
 
     proptest! {

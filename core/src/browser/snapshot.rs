@@ -67,9 +67,14 @@ fn parse(tree: &str) -> Node<'_> {
         let body = line.trim_start_matches(' ');
         let depth = ((line.len() - body.len()) / 2).min(MAX_DEPTH);
         // A text box that has a value is followed by its children, so a bare `- word` beside it is more of that value.
-        let in_value =
-            depth + 1 < open.len() && open.last().is_some_and(|last| last.role == "textbox" && !last.value.is_empty());
-        if let Some(node) = body.strip_prefix("- ").filter(|rest| !in_value || rest.contains(['"', '['])).and_then(node)
+        let in_value = depth + 1 < open.len()
+            && open
+                .last()
+                .is_some_and(|last| last.role == "textbox" && !last.value.is_empty());
+        if let Some(node) = body
+            .strip_prefix("- ")
+            .filter(|rest| !in_value || rest.contains(['"', '[']))
+            .and_then(node)
         {
             close(&mut open, depth);
             open.push(node);
@@ -85,26 +90,40 @@ fn parse(tree: &str) -> Node<'_> {
 /// Reads `role "name" [state, ref=e1] hint [detail]: value`, of which only the role is always there.
 fn node(line: &str) -> Option<Node<'_>> {
     let (role, mut rest) = line.split_at(line.find([' ', ':']).unwrap_or(line.len()));
-    let mut node = Node { role, ..Node::default() };
+    let mut node = Node {
+        role,
+        ..Node::default()
+    };
     if let Some(quoted) = rest.strip_prefix(' ').filter(|rest| rest.starts_with('"')) {
         let mut strings = serde_json::Deserializer::from_str(quoted).into_iter();
         node.name = strings.next()?.ok()?;
         rest = &quoted[strings.byte_offset()..];
     }
-    let (marks, value) =
-        rest.strip_prefix(": ").map(|value| ("", value)).or_else(|| rest.split_once("]: ")).unwrap_or((rest, ""));
+    let (marks, value) = rest
+        .strip_prefix(": ")
+        .map(|value| ("", value))
+        .or_else(|| rest.split_once("]: "))
+        .unwrap_or((rest, ""));
     node.value = value.into();
     if !marks.is_empty() {
         let marks = marks.strip_prefix(" [")?;
-        let (states, hint) = marks.split_once("] ").unwrap_or((marks.strip_suffix(']').unwrap_or(marks), ""));
+        let (states, hint) = marks
+            .split_once("] ")
+            .unwrap_or((marks.strip_suffix(']').unwrap_or(marks), ""));
         for state in states.split(", ") {
-            match state.strip_prefix("ref=e").and_then(|number| number.parse().ok()) {
+            match state
+                .strip_prefix("ref=e")
+                .and_then(|number| number.parse().ok())
+            {
                 Some(number) => node.reference = Some(number),
                 None if state.starts_with("level=") && role != "heading" => {}
-                None => node.states.push(state.strip_suffix("=true").unwrap_or(state)),
+                None => node
+                    .states
+                    .push(state.strip_suffix("=true").unwrap_or(state)),
             }
         }
-        node.states.extend(hint.split(' ').next().filter(|hint| !hint.is_empty()));
+        node.states
+            .extend(hint.split(' ').next().filter(|hint| !hint.is_empty()));
     }
     Some(node)
 }
@@ -113,11 +132,13 @@ fn prune(node: &mut Node, secrets: &Secrets) {
     let mut children = Vec::with_capacity(node.children.len());
     for mut child in std::mem::take(&mut node.children) {
         prune(&mut child, secrets);
-        let says_nothing = child.reference.is_none() && child.value.is_empty() && child.states.is_empty();
+        let says_nothing =
+            child.reference.is_none() && child.value.is_empty() && child.states.is_empty();
         let is_bullet = child.role == "ListMarker" && !child.name.contains(char::is_alphanumeric);
         if says_nothing && (is_bullet || child.name.trim().is_empty()) {
             // An empty cell holds its column's place, and an image without a name is still there to be seen.
-            let is_empty = child.children.is_empty() && !matches!(child.role, "cell" | "gridcell" | "image" | "Canvas");
+            let is_empty = child.children.is_empty()
+                && !matches!(child.role, "cell" | "gridcell" | "image" | "Canvas");
             if is_empty || is_bullet || WRAPPERS.contains(&child.role) {
                 children.append(&mut child.children);
                 continue;
@@ -126,13 +147,27 @@ fn prune(node: &mut Node, secrets: &Secrets) {
         children.push(child);
     }
 
-    let is_text = |node: &Node| node.role == TEXT && node.reference.is_none() && node.children.is_empty();
-    let same = |a: &str, b: &str| a.chars().filter(|c| !c.is_whitespace()).eq(b.chars().filter(|c| !c.is_whitespace()));
-    let labels = |at: usize| {
-        let beside = [at.checked_sub(1), Some(at + 1)].into_iter().flatten().filter_map(|at| children.get(at));
-        is_text(&children[at]) && beside.into_iter().any(|it| is_control(it.role) && same(&it.name, &children[at].name))
+    let is_text =
+        |node: &Node| node.role == TEXT && node.reference.is_none() && node.children.is_empty();
+    let same = |a: &str, b: &str| {
+        a.chars()
+            .filter(|c| !c.is_whitespace())
+            .eq(b.chars().filter(|c| !c.is_whitespace()))
     };
-    let mut labels = (0..children.len()).map(labels).collect::<Vec<_>>().into_iter();
+    let labels = |at: usize| {
+        let beside = [at.checked_sub(1), Some(at + 1)]
+            .into_iter()
+            .flatten()
+            .filter_map(|at| children.get(at));
+        is_text(&children[at])
+            && beside
+                .into_iter()
+                .any(|it| is_control(it.role) && same(&it.name, &children[at].name))
+    };
+    let mut labels = (0..children.len())
+        .map(labels)
+        .collect::<Vec<_>>()
+        .into_iter();
     children.retain(|_| labels.next() == Some(false));
 
     let inside: String = children.iter().map(|child| child.name.as_str()).collect();
@@ -146,10 +181,16 @@ fn prune(node: &mut Node, secrets: &Secrets) {
             node.name = std::mem::take(&mut only.name);
             children.clear();
         }
-    } else if matches!(node.role, "cell" | "gridcell" | "row" | "heading" | "listitem") && same(&inside, &node.name) {
+    } else if matches!(
+        node.role,
+        "cell" | "gridcell" | "row" | "heading" | "listitem"
+    ) && same(&inside, &node.name)
+    {
         node.name.clear();
     }
-    if !node.value.is_empty() && (secrets.field(&node.value) == MASK || node.value.chars().all(|c| c == '•')) {
+    if !node.value.is_empty()
+        && (secrets.field(&node.value) == MASK || node.value.chars().all(|c| c == '•'))
+    {
         node.value = MASK.into();
     }
     node.children = children;

@@ -17,16 +17,30 @@ pub struct Window {
 impl Window {
     /// The window that holds the configured viewport, with the frame that this Chrome had at its last launch.
     pub fn of(plan: &Plan) -> Self {
-        let usual = if cfg!(target_os = "macos") { (0, 87) } else { (8, 91) };
-        let known = files::read_json::<(u32, u32)>(&frame_file(plan)).filter(|(wide, high)| *wide < 100 && *high < 300);
+        let usual = if cfg!(target_os = "macos") {
+            (0, 87)
+        } else {
+            (8, 91)
+        };
+        let known = files::read_json::<(u32, u32)>(&frame_file(plan))
+            .filter(|(wide, high)| *wide < 100 && *high < 300);
         let (wide, high) = known.unwrap_or(usual);
-        Self { left: 40, top: 40, width: plan.policy.viewport_width + wide, height: plan.policy.viewport_height + high }
+        Self {
+            left: 40,
+            top: 40,
+            width: plan.policy.viewport_width + wide,
+            height: plan.policy.viewport_height + high,
+        }
     }
 }
 
 /// Holds how much wider and higher a window is than its viewport.
 pub fn frame_file(plan: &Plan) -> PathBuf {
-    plan.home.join("cache").join(if plan.visible { "frame.json" } else { "frame-headless.json" })
+    plan.home.join("cache").join(if plan.visible {
+        "frame.json"
+    } else {
+        "frame-headless.json"
+    })
 }
 
 const ALWAYS: &[&str] = &[
@@ -114,11 +128,16 @@ pub fn explain_exit(chrome: &Path, stderr: &str) -> String {
              flags=(unconfined) {{ userns, }}` in /etc/apparmor.d/aus-chrome and run `sudo systemctl reload apparmor`.",
             chrome.display()
         )
-    } else if stderr.contains("Missing X server") || stderr.contains("platform failed to initialize") {
+    } else if stderr.contains("Missing X server")
+        || stderr.contains("platform failed to initialize")
+    {
         "It could not open the display. Check DISPLAY, or set AUS_BROWSER_VISIBLE=0 to browse headless.".to_owned()
     } else {
         "Run `aus doctor`.".to_owned()
     };
 
-    format!("Chrome ended as it started. {cure}\nChrome said: {}", pager::tail(stderr.trim(), 600))
+    format!(
+        "Chrome ended as it started. {cure}\nChrome said: {}",
+        pager::tail(stderr.trim(), 600)
+    )
 }

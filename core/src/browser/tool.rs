@@ -36,7 +36,12 @@ pub fn specs(harness: Harness) -> Vec<Spec> {
     let list = json!({"type": "array", "items": {"type": "array", "items": {"type": "string"}}});
     let commands = object(json!({"commands": list}), &["commands"]);
     let auth = json!({"action": {"type": "string", "enum": ["start", "success", "wait", "cancel"]}, "goal": {"type": "string"}});
-    let spec = |name, description, schema| Spec { name, description, schema, read_only: false };
+    let spec = |name, description, schema| Spec {
+        name,
+        description,
+        schema,
+        read_only: false,
+    };
     vec![
         spec(ORDINARY, HOW, commands.clone()),
         spec(
@@ -61,7 +66,11 @@ pub fn specs(harness: Harness) -> Vec<Spec> {
 }
 
 pub(crate) fn open_tool(harness: Harness) -> &'static str {
-    if harness == Harness::Claude { "agent_upgrade_auth_open" } else { "agent_browser_auth_open" }
+    if harness == Harness::Claude {
+        "agent_upgrade_auth_open"
+    } else {
+        "agent_browser_auth_open"
+    }
 }
 
 pub fn tools() -> Box<dyn Tools> {
@@ -76,14 +85,27 @@ impl Tools for Session {
         }
         if tool == open_tool(call.owner.harness) {
             only(arguments, &[])?;
-            return audit_as(call, "auth open", || handoff::open_for_agent(call.home, call.owner).map(Reply::text));
+            return audit_as(call, "auth open", || {
+                handoff::open_for_agent(call.home, call.owner).map(Reply::text)
+            });
         }
         only(arguments, &["commands"])?;
         let commands = commands(&arguments["commands"])?;
-        let folders = Folders { task: &call.task.folder(call.home), project: call.project };
+        let folders = Folders {
+            task: &call.task.folder(call.home),
+            project: call.project,
+        };
         let vetted = commands.iter().enumerate().map(|(at, words)| {
             vet::step(words, &folders)
-                .inspect_err(|_| record(call, "invalid", Class::Forbidden, Duration::ZERO, Outcome::Denied))
+                .inspect_err(|_| {
+                    record(
+                        call,
+                        "invalid",
+                        Class::Forbidden,
+                        Duration::ZERO,
+                        Outcome::Denied,
+                    )
+                })
                 .with_context(|| format!("Nothing ran. Command {}", at + 1))
         });
         let steps = vetted.collect::<Result<Vec<_>>>()?;
@@ -94,11 +116,21 @@ impl Tools for Session {
 
 /// Settles every privileged step of a list before any step runs.
 fn approve(call: &Call, tool: &str, commands: &[Vec<String>], steps: &[Step]) -> Result<()> {
-    let privileged: Vec<_> = steps.iter().zip(commands).filter(|(step, _)| step.class == Class::Privileged).collect();
-    let Some((first, _)) = privileged.first() else { return Ok(()) };
+    let privileged: Vec<_> = steps
+        .iter()
+        .zip(commands)
+        .filter(|(step, _)| step.class == Class::Privileged)
+        .collect();
+    let Some((first, _)) = privileged.first() else {
+        return Ok(());
+    };
     let approval = if tool == PRIVILEGED {
         let described = privileged.iter().map(|(_, words)| json!(words).to_string());
-        gate::authorize(call, Capability::Browser, &described.collect::<Vec<_>>().join("\n"))
+        gate::authorize(
+            call,
+            Capability::Browser,
+            &described.collect::<Vec<_>>().join("\n"),
+        )
     } else {
         let name = first.command.name;
         Err(anyhow::anyhow!(
@@ -107,44 +139,88 @@ fn approve(call: &Call, tool: &str, commands: &[Vec<String>], steps: &[Step]) ->
     };
     approval.inspect_err(|_| {
         for (step, _) in &privileged {
-            record(call, step.command.name, step.class, Duration::ZERO, Outcome::Denied);
+            record(
+                call,
+                step.command.name,
+                step.class,
+                Duration::ZERO,
+                Outcome::Denied,
+            );
         }
     })
 }
 
 fn record(call: &Call, verb: &str, class: Class, duration: Duration, outcome: Outcome) {
-    let action = audit::Action { verb, class, origin: None, duration, bytes_in: 0, bytes_out: 0, outcome };
+    let action = audit::Action {
+        verb,
+        class,
+        origin: None,
+        duration,
+        bytes_in: 0,
+        bytes_out: 0,
+        outcome,
+    };
     audit::record(call.home, call.owner, &action);
 }
 
 /// Runs a step of the handoff and writes its audit line.
-pub(super) fn audit_as(call: &Call, verb: &str, act: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
+pub(super) fn audit_as(
+    call: &Call,
+    verb: &str,
+    act: impl FnOnce() -> Result<Reply>,
+) -> Result<Reply> {
     let began = std::time::Instant::now();
     let result = act();
-    record(call, verb, Class::Interact, began.elapsed(), if result.is_ok() { Outcome::Done } else { Outcome::Failed });
+    record(
+        call,
+        verb,
+        Class::Interact,
+        began.elapsed(),
+        if result.is_ok() {
+            Outcome::Done
+        } else {
+            Outcome::Failed
+        },
+    );
     result
 }
 
 fn only(arguments: &Value, known: &[&str]) -> Result<()> {
-    match arguments.as_object().into_iter().flatten().find(|(name, _)| !known.contains(&name.as_str())) {
+    match arguments
+        .as_object()
+        .into_iter()
+        .flatten()
+        .find(|(name, _)| !known.contains(&name.as_str()))
+    {
         Some((name, _)) => {
-            bail!("{} is not an argument of this tool. It takes: {}.", quote(name, 40), known.join(", "))
+            bail!(
+                "{} is not an argument of this tool. It takes: {}.",
+                quote(name, 40),
+                known.join(", ")
+            )
         }
         None => Ok(()),
     }
 }
 
 fn commands(given: &Value) -> Result<Vec<Vec<String>>> {
-    const SHAPE: &str =
-        r#"`commands` is a list of lists of strings, such as [["open", "https://example.com"], ["snapshot"]]."#;
+    const SHAPE: &str = r#"`commands` is a list of lists of strings, such as [["open", "https://example.com"], ["snapshot"]]."#;
     let word = |word: &Value| match word {
         Value::String(text) => Ok(text.clone()),
         Value::Number(number) => Ok(number.to_string()),
         other => bail!("{SHAPE} {} is not a string.", cut(&other.to_string(), 40)),
     };
-    let list = given.as_array().filter(|list| !list.is_empty()).context(SHAPE)?;
-    ensure!(list.len() <= MAX_COMMANDS, "A call takes at most {MAX_COMMANDS} commands. Split the list.");
-    let commands = list.iter().map(|words| words.as_array().context(SHAPE)?.iter().map(word).collect());
+    let list = given
+        .as_array()
+        .filter(|list| !list.is_empty())
+        .context(SHAPE)?;
+    ensure!(
+        list.len() <= MAX_COMMANDS,
+        "A call takes at most {MAX_COMMANDS} commands. Split the list."
+    );
+    let commands = list
+        .iter()
+        .map(|words| words.as_array().context(SHAPE)?.iter().map(word).collect());
     let commands: Vec<Vec<String>> = commands.collect::<Result<_>>()?;
     let bytes: usize = commands.iter().flatten().map(String::len).sum();
     ensure!(

@@ -28,12 +28,19 @@ pub struct Step {
 pub fn step(words: &[String], folders: &Folders) -> Result<Step> {
     let mut command = grammar::parse(words)?;
     let class = adjust(&mut command, folders)?.max(command.verb.class);
-    Ok(Step { command, class, bytes: words.iter().map(String::len).sum() })
+    Ok(Step {
+        command,
+        class,
+        bytes: words.iter().map(String::len).sum(),
+    })
 }
 
 /// Returns the class that the arguments call for.
 fn adjust(command: &mut Command, folders: &Folders) -> Result<Class> {
-    ensure!(command.deed() != "fill" || command.text("value").is_some(), "`fill` needs the text to enter.");
+    ensure!(
+        command.deed() != "fill" || command.text("value").is_some(),
+        "`fill` needs the text to enter."
+    );
     if command.action() == "find" {
         *command = as_plain_verb(command)?;
     }
@@ -43,25 +50,37 @@ fn adjust(command: &mut Command, folders: &Folders) -> Result<Class> {
             command.set("url", url);
             return Ok(class);
         }
-        "press" if uses_clipboard(command.text("key").unwrap_or_default()) => return Ok(Class::Privileged),
+        "press" if uses_clipboard(command.text("key").unwrap_or_default()) => {
+            return Ok(Class::Privileged);
+        }
         "screenshot" => {
-            let is_file =
-                |word: &&str| Path::new(word).extension().is_some_and(|end| is_picture(&end.to_string_lossy()));
-            if let (Some(path), None) =
-                (command.text("selector").filter(is_file).map(str::to_owned), command.text("path"))
-            {
+            let is_file = |word: &&str| {
+                Path::new(word)
+                    .extension()
+                    .is_some_and(|end| is_picture(&end.to_string_lossy()))
+            };
+            if let (Some(path), None) = (
+                command.text("selector").filter(is_file).map(str::to_owned),
+                command.text("path"),
+            ) {
                 command.fields.remove("selector");
                 command.set("path", path);
             }
             let class = place(command, folders, "screenshots", Some("png"))?;
-            let is_png = command.text("path").is_some_and(|path| path.to_lowercase().ends_with("png"));
+            let is_png = command
+                .text("path")
+                .is_some_and(|path| path.to_lowercase().ends_with("png"));
             command.set("format", if is_png { "png" } else { "jpeg" });
             return Ok(class);
         }
         "pdf" => return place(command, folders, "downloads", Some("pdf")),
         "download" | "state_save" => return place(command, folders, "downloads", None),
         "upload" => {
-            let named = command.fields["files"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            let named = command.fields["files"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str);
             let files: Vec<_> = named.map(|name| folders.project.join(name)).collect();
             command.set("files", json!(files));
         }
@@ -71,8 +90,15 @@ fn adjust(command: &mut Command, folders: &Folders) -> Result<Class> {
         }
         "offline" => command.set("offline", command.text("offline") == Some("on")),
         "viewport" => {
-            let fits = |side| command.number(side).is_some_and(|pixels| (100..=8000).contains(&pixels));
-            ensure!(fits("width") && fits("height"), "A viewport's sides are 100 to 8000 pixels.");
+            let fits = |side| {
+                command
+                    .number(side)
+                    .is_some_and(|pixels| (100..=8000).contains(&pixels))
+            };
+            ensure!(
+                fits("width") && fits("height"),
+                "A viewport's sides are 100 to 8000 pixels."
+            );
         }
         _ => {}
     }
@@ -96,24 +122,44 @@ fn as_plain_verb(find: &Command) -> Result<Command> {
         // The innermost, which also rules out one whose match is only in a script inside it.
         format!("xpath=//body//*{has_text}[not(*[{condition}])]")
     };
-    let verb: &[&str] = if find.deed() == "text" { &["get", "text"] } else { &[find.deed()] };
-    let words = verb.iter().copied().chain([selector.as_str()]).chain(find.text("value"));
+    let verb: &[&str] = if find.deed() == "text" {
+        &["get", "text"]
+    } else {
+        &[find.deed()]
+    };
+    let words = verb
+        .iter()
+        .copied()
+        .chain([selector.as_str()])
+        .chain(find.text("value"));
     let plain = grammar::parse(&words.map(str::to_owned).collect::<Vec<_>>())?;
-    Ok(Command { name: find.name, ..plain })
+    Ok(Command {
+        name: find.name,
+        ..plain
+    })
 }
 
 fn is_picture(extension: &str) -> bool {
-    ["png", "jpg", "jpeg"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+    ["png", "jpg", "jpeg"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 /// Makes the `path` field absolute. A relative one, or the fresh name that `extension` asks for, is in `folder`.
-fn place(command: &mut Command, folders: &Folders, folder: &str, extension: Option<&str>) -> Result<Class> {
+fn place(
+    command: &mut Command,
+    folders: &Folders,
+    folder: &str,
+    extension: Option<&str>,
+) -> Result<Class> {
     let name = match (command.text("path"), extension) {
         (Some(path), _) => PathBuf::from(path),
         (None, Some(extension)) => format!("{}.{extension}", &ids::token()?[..8]).into(),
         (None, None) => return Ok(Class::Observe),
     };
-    if name.components().any(|part| part == Component::ParentDir) || name.starts_with("~") || name.file_name().is_none()
+    if name.components().any(|part| part == Component::ParentDir)
+        || name.starts_with("~")
+        || name.file_name().is_none()
     {
         bail!(
             "{} must name a file, without `..` or `~`. Give a plain name or an absolute path.",
@@ -121,8 +167,13 @@ fn place(command: &mut Command, folders: &Folders, folder: &str, extension: Opti
         );
     }
     let path = folders.task.join(folder).join(name);
-    let inside = |folder| files::resolve(&path).starts_with(files::resolve(folders.task).join(folder));
-    let class = if ["downloads", "screenshots"].into_iter().any(inside) { Class::Observe } else { Class::Privileged };
+    let inside =
+        |folder| files::resolve(&path).starts_with(files::resolve(folders.task).join(folder));
+    let class = if ["downloads", "screenshots"].into_iter().any(inside) {
+        Class::Observe
+    } else {
+        Class::Privileged
+    };
     command.set("path", path.to_string_lossy());
     Ok(class)
 }
@@ -134,7 +185,9 @@ fn uses_clipboard(chord: &str) -> bool {
     let (key, modifiers): (_, Vec<_>) = (keys.next().unwrap_or_default(), keys.collect());
     match key.strip_prefix("key").unwrap_or(key) {
         "paste" | "copy" | "cut" => true,
-        "c" | "v" | "x" => modifiers.iter().any(|modifier| !matches!(*modifier, "shift" | "alt")),
+        "c" | "v" | "x" => modifiers
+            .iter()
+            .any(|modifier| !matches!(*modifier, "shift" | "alt")),
         "insert" => !modifiers.is_empty(),
         "delete" => modifiers == ["shift"],
         _ => false,
@@ -142,7 +195,15 @@ fn uses_clipboard(chord: &str) -> bool {
 }
 
 fn css_escape(text: &str) -> String {
-    text.chars().map(|c| if c.is_alphanumeric() { c.to_string() } else { format!("\\{:x} ", u32::from(c)) }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_alphanumeric() {
+                c.to_string()
+            } else {
+                format!("\\{:x} ", u32::from(c))
+            }
+        })
+        .collect()
 }
 
 #[cfg(test)]
@@ -155,9 +216,16 @@ mod tests {
         std::fs::create_dir(task.path().join("downloads")).unwrap();
         std::os::unix::fs::symlink("/etc", task.path().join("downloads/out")).unwrap();
         let profile = task.path().join("profile/Default/Preferences");
-        let folders = Folders { task: task.path(), project: Path::new("/project") };
+        let folders = Folders {
+            task: task.path(),
+            project: Path::new("/project"),
+        };
         let class = |words: &[&str]| {
-            step(&words.iter().map(ToString::to_string).collect::<Vec<_>>(), &folders).map(|it| it.class)
+            step(
+                &words.iter().map(ToString::to_string).collect::<Vec<_>>(),
+                &folders,
+            )
+            .map(|it| it.class)
         };
         for (words, expected) in [
             (&["open", "example.test"][..], Class::Interact),
@@ -167,7 +235,10 @@ mod tests {
             (&["screenshot", "a.png"], Class::Observe),
             (&["screenshot", "/tmp/a.png"], Class::Privileged),
             (&["pdf", "out/a.pdf"], Class::Privileged),
-            (&["download", "e1", profile.to_str().unwrap()], Class::Privileged),
+            (
+                &["download", "e1", profile.to_str().unwrap()],
+                Class::Privileged,
+            ),
             (&["press", "Control+a"], Class::Interact),
             (&["press", "ctrl+Shift+V"], Class::Privileged),
             (&["press", "Shift+Insert"], Class::Privileged),

@@ -33,7 +33,10 @@ impl Plan {
         }
         let cache = self.home.join("cache");
         crate::files::private_dir(&cache)?;
-        Ok(aus_runtime_patch::patched_copy(&self.agent_browser, &cache.join("agent-browser"))?)
+        Ok(aus_runtime_patch::patched_copy(
+            &self.agent_browser,
+            &cache.join("agent-browser"),
+        )?)
     }
 }
 

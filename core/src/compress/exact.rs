@@ -15,7 +15,8 @@ pub enum Latitude {
 
 const EXACT_TOOLS: &str = "read view cat grep glob search find ls edit editor write patch diff file files fetch \
     snapshot browser desktop retrieve skill agent subagent notebook lsp";
-const SHELL_TOOLS: &str = "bash shell sh powershell pwsh terminal exec command output log logs test tests build";
+const SHELL_TOOLS: &str =
+    "bash shell sh powershell pwsh terminal exec command output log logs test tests build";
 const QUERY_TOOLS: &str = "sql query";
 
 /// They pass their input on, and read a file when they have no input.
@@ -39,7 +40,15 @@ const LISTING_VERBS: &str = "ls list ps get show status tree search view describ
 const NOISY_VERBS: &str =
     "init clone fetch pull push gc submodule add commit checkout switch stash reset restore apply";
 /// How a script given on the command line reads a file.
-const READS: &[&str] = &["open(", "readFile", "read_text", "File.read", "file_get_contents", "getsource", "json.tool"];
+const READS: &[&str] = &[
+    "open(",
+    "readFile",
+    "read_text",
+    "File.read",
+    "file_get_contents",
+    "getsource",
+    "json.tool",
+];
 
 /// Deeper wrapping than this, or a longer command, is not analysed, and its output is left alone.
 const MAX_DEPTH: usize = 4;
@@ -65,39 +74,66 @@ fn name_words(name: &str) -> String {
         if before.is_lowercase() && c.is_uppercase() {
             words.push(' ');
         }
-        words.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        words.push(if c.is_alphanumeric() {
+            c.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
     words
 }
 
 fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+    list.split(' ')
+        .any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// The strictest of all that reaches the terminal, since one result cannot be taken apart by command.
 fn of_command(command: &str, depth: usize) -> Latitude {
-    if depth > MAX_DEPTH || command.len() > MAX_COMMAND || READS.iter().any(|read| command.contains(read)) {
+    if depth > MAX_DEPTH
+        || command.len() > MAX_COMMAND
+        || READS.iter().any(|read| command.contains(read))
+    {
         return Latitude::Exact;
     }
     let stages = shell::stages(command);
     let seen = |pipeline: &&[Stage]| pipeline.last().is_some_and(|last| !last.redirected);
     let shown = stages.chunk_by(|_, next| next.piped).filter(seen).flatten();
-    shown.map(|stage| of_stage(stage, depth)).min().unwrap_or(Latitude::Any)
+    shown
+        .map(|stage| of_stage(stage, depth))
+        .min()
+        .unwrap_or(Latitude::Any)
 }
 
 fn of_stage(stage: &Stage, depth: usize) -> Latitude {
-    let start = stage.words.iter().take_while(|word| among(KEYWORDS, word) || word.contains('=')).count();
-    let Some((first, arguments)) = stage.words[start..].split_first() else { return Latitude::Any };
+    let start = stage
+        .words
+        .iter()
+        .take_while(|word| among(KEYWORDS, word) || word.contains('='))
+        .count();
+    let Some((first, arguments)) = stage.words[start..].split_first() else {
+        return Latitude::Any;
+    };
     if !among(WRAPPERS, basename(first)) || arguments.is_empty() {
         return of_program(basename(first), arguments, stage.piped);
     }
     // Each wrapper has its own options, so any argument may be the program. What `xargs` pipes in is file names.
-    let piped = stage.piped && !stage.words.iter().any(|word| word == "xargs" || word == "parallel");
-    let inner = arguments.iter().enumerate().take(32).map(|(at, word)| match basename(word) {
-        _ if word.contains(char::is_whitespace) => of_command(word, depth + 1),
-        name if among(WRAPPERS, name) && at + 1 < arguments.len() => of_verbs(&arguments[at + 1..]),
-        name => of_program(name, &arguments[at + 1..], piped),
-    });
+    let piped = stage.piped
+        && !stage
+            .words
+            .iter()
+            .any(|word| word == "xargs" || word == "parallel");
+    let inner = arguments
+        .iter()
+        .enumerate()
+        .take(32)
+        .map(|(at, word)| match basename(word) {
+            _ if word.contains(char::is_whitespace) => of_command(word, depth + 1),
+            name if among(WRAPPERS, name) && at + 1 < arguments.len() => {
+                of_verbs(&arguments[at + 1..])
+            }
+            name => of_program(name, &arguments[at + 1..], piped),
+        });
     inner.fold(of_verbs(arguments), Latitude::min)
 }
 
@@ -108,22 +144,34 @@ fn basename(word: &str) -> &str {
 fn of_program(name: &str, arguments: &[String], piped: bool) -> Latitude {
     let any = |test: fn(&str) -> bool| arguments.iter().any(|argument| test(argument));
     let flag = |letters: &[char]| {
-        arguments.iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letters))
+        arguments
+            .iter()
+            .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letters))
     };
     let names_no_file = !any(|word| !word.starts_with(['-', '+']) && word.parse::<u64>().is_err());
     match name {
         "tee" if piped => Latitude::Any,
         _ if among(CONDUITS, name) && piped && names_no_file => Latitude::Any,
         "sed" | "perl" if any(|word| word.starts_with("-i") || word == "-pi") => Latitude::Any,
-        "git" if subcommand(arguments).is_some_and(|verb| among(NOISY_VERBS, verb)) => of_verbs(arguments),
+        "git" if subcommand(arguments).is_some_and(|verb| among(NOISY_VERBS, verb)) => {
+            of_verbs(arguments)
+        }
         "gh" if any(|word| word.starts_with("--log")) => Latitude::Any,
         "set" if !arguments.is_empty() => Latitude::Any,
         "jq" if piped && arguments.len() <= 1 => Latitude::Lossless,
         "find" | "fd" if any(|word| word.starts_with("-exec") || word == "-x") => Latitude::Exact,
-        "echo" | "printf" if any(|word| word.split("$(").skip(1).any(substitution_reads)) => Latitude::Exact,
-        "perl" | "ruby" if any(|word| among("-n -p -ne -pe -lne -ane -nle", word)) => Latitude::Exact,
+        "echo" | "printf" if any(|word| word.split("$(").skip(1).any(substitution_reads)) => {
+            Latitude::Exact
+        }
+        "perl" | "ruby" if any(|word| among("-n -p -ne -pe -lne -ane -nle", word)) => {
+            Latitude::Exact
+        }
         "gzip" | "gunzip" | "xz" | "zstd" | "bzip2" if flag(&['c']) => Latitude::Exact,
-        "tar" if flag(&['O', 't']) || arguments.first().is_some_and(|mode| mode.starts_with('t')) => Latitude::Exact,
+        "tar"
+            if flag(&['O', 't']) || arguments.first().is_some_and(|mode| mode.starts_with('t')) =>
+        {
+            Latitude::Exact
+        }
         "unzip" | "dpkg" if flag(&['p', 'l', 'L', 'c']) => Latitude::Exact,
         "wget" if any(|word| word.ends_with('-')) => Latitude::Lossless,
         _ if among(CONDUITS, name) || among(READERS, name) => Latitude::Exact,
@@ -134,25 +182,38 @@ fn of_program(name: &str, arguments: &[String], piped: bool) -> Latitude {
 
 fn substitution_reads(inside: &str) -> bool {
     let name = inside.split_whitespace().next().map_or("", basename);
-    name.starts_with('<') || [CONDUITS, READERS, LISTERS].iter().any(|list| among(list, name) && name != "seq")
+    name.starts_with('<')
+        || [CONDUITS, READERS, LISTERS]
+            .iter()
+            .any(|list| among(list, name) && name != "seq")
 }
 
 fn subcommand(arguments: &[String]) -> Option<&str> {
     let is_value = |at: usize| at > 0 && arguments[at - 1].eq_ignore_ascii_case("-c");
-    let found = arguments.iter().enumerate().find(|(at, word)| !word.starts_with('-') && !is_value(*at));
+    let found = arguments
+        .iter()
+        .enumerate()
+        .find(|(at, word)| !word.starts_with('-') && !is_value(*at));
     found.map(|(_, word)| word.as_str())
 }
 
 /// Programs that we do not know still use the usual words for listing and showing, as in `mvn dependency:tree`.
 fn of_verbs(arguments: &[String]) -> Latitude {
     let flags = arguments.iter().filter(|word| word.starts_with('-'));
-    let verbs = arguments.iter().filter(|word| !word.starts_with('-')).take(3);
+    let verbs = arguments
+        .iter()
+        .filter(|word| !word.starts_with('-'))
+        .take(3);
     let of_word = |word: &String| match word.rsplit(':').next().unwrap_or(word) {
         verb if among(EXACT_VERBS, verb) => Latitude::Exact,
         verb if among(LISTING_VERBS, verb) => Latitude::Lossless,
         _ => Latitude::Any,
     };
-    flags.chain(verbs).map(of_word).min().unwrap_or(Latitude::Any)
+    flags
+        .chain(verbs)
+        .map(of_word)
+        .min()
+        .unwrap_or(Latitude::Any)
 }
 
 #[cfg(test)]
@@ -244,10 +305,19 @@ mod tests {
         for tool in exact.split(' ') {
             assert_eq!(latitude(tool, None), Latitude::Exact, "{tool}");
         }
-        for tool in ["mcp__shop__list_orders", "mcp__db__run_query", "run_sql", "exec_sql", "run_report"] {
+        for tool in [
+            "mcp__shop__list_orders",
+            "mcp__db__run_query",
+            "run_sql",
+            "exec_sql",
+            "run_report",
+        ] {
             assert_eq!(latitude(tool, None), Latitude::Lossless, "{tool}");
         }
-        assert_eq!(latitude("mcp__box__run_command", Some("make")), Latitude::Any);
+        assert_eq!(
+            latitude("mcp__box__run_command", Some("make")),
+            Latitude::Any
+        );
         assert_eq!(latitude("mcp__ci__get_job_logs", None), Latitude::Any);
     }
 }

@@ -18,12 +18,30 @@ pub fn write(log: &Log, chosen: impl Fn(usize) -> bool) -> Vec<u8> {
             at += 1;
             continue;
         }
-        let gap = at..(at..log.lines.len()).find(|&next| shown(next)).unwrap_or(log.lines.len());
-        let whole = log.lines[gap.clone()].iter().filter(|line| !line.overwritten).count();
-        let passing = log.forms[gap.clone()].iter().all(|form| matches!(form, Form::Passed | Form::Blank));
-        let (count, noun) = if whole == 0 { (gap.len(), "progress frame") } else { (whole, "line") };
-        let (plural, kind) = (if count == 1 { "" } else { "s" }, if passing { " of passing tests" } else { "" });
-        let _ = writeln!(text, "[… {count} {noun}{plural}{kind} from {}]", log.lines[at].row);
+        let gap = at..(at..log.lines.len())
+            .find(|&next| shown(next))
+            .unwrap_or(log.lines.len());
+        let whole = log.lines[gap.clone()]
+            .iter()
+            .filter(|line| !line.overwritten)
+            .count();
+        let passing = log.forms[gap.clone()]
+            .iter()
+            .all(|form| matches!(form, Form::Passed | Form::Blank));
+        let (count, noun) = if whole == 0 {
+            (gap.len(), "progress frame")
+        } else {
+            (whole, "line")
+        };
+        let (plural, kind) = (
+            if count == 1 { "" } else { "s" },
+            if passing { " of passing tests" } else { "" },
+        );
+        let _ = writeln!(
+            text,
+            "[… {count} {noun}{plural}{kind} from {}]",
+            log.lines[at].row
+        );
         at = gap.end;
     }
     text
@@ -33,7 +51,11 @@ pub fn write(log: &Log, chosen: impl Fn(usize) -> bool) -> Vec<u8> {
 pub fn choice(log: &Log, answer: &[u8]) -> Option<Vec<bool>> {
     let mut chosen = vec![false; log.lines.len()];
     let mut rest = 0..log.lines.len();
-    for line in answer.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()) {
+    for line in answer
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty())
+    {
         // Its notes, and with them its hashes, give way to our own gaps and our own copy.
         if !is_note(line) {
             chosen[rest.find(|&at| log.lines[at].text.trim_ascii() == line)?] = true;
@@ -43,7 +65,15 @@ pub fn choice(log: &Log, answer: &[u8]) -> Option<Vec<bool>> {
 }
 
 fn is_note(line: &[u8]) -> bool {
-    let says = ["[… ", " omitted", " compressed to ", " elided", " collapsed"].iter().any(|words| line.has(words));
+    let says = [
+        "[… ",
+        " omitted",
+        " compressed to ",
+        " elided",
+        " collapsed",
+    ]
+    .iter()
+    .any(|words| line.has(words));
     says && line.starts_with(b"[") && line.ends_with(b"]")
 }
 
@@ -51,7 +81,10 @@ fn is_note(line: &[u8]) -> bool {
 pub fn reveals(log: &Log, preview: &[u8]) -> bool {
     let preview = lines::split(preview);
     let seen: std::collections::HashSet<_> = preview.iter().map(|line| &line.text).collect();
-    log.lines.iter().zip(&log.roles).any(|(line, role)| *role == Role::Protected && !seen.contains(&line.text))
+    log.lines
+        .iter()
+        .zip(&log.roles)
+        .any(|(line, role)| *role == Role::Protected && !seen.contains(&line.text))
 }
 
 /// A change must save a fifth to be worth the doubt that it raises.

@@ -23,24 +23,34 @@ pub fn minify(text: &[u8]) -> Option<Vec<u8>> {
 
 /// Whether `answer` is `original` but for arrays of objects written as Headroom's tables.
 pub fn says_the_same(original: &str, answer: &str) -> bool {
-    let values = serde_json::from_str(original).ok().zip(serde_json::from_str(answer).ok());
+    let values = serde_json::from_str(original)
+        .ok()
+        .zip(serde_json::from_str(answer).ok());
     values.is_some_and(|(original, answer)| same(&original, &answer))
 }
 
 /// Whether no number was rounded or respelled, which comparing parsed values cannot tell.
 pub fn keeps_numbers(original: &str, answer: &str) -> bool {
     fn numbers(text: &str) -> HashSet<&str> {
-        text.split(|c: char| !c.is_ascii_digit() && c != '.').filter(|it| !it.is_empty()).collect()
+        text.split(|c: char| !c.is_ascii_digit() && c != '.')
+            .filter(|it| !it.is_empty())
+            .collect()
     }
     numbers(original).is_subset(&numbers(answer))
 }
 
 fn same(original: &Value, answer: &Value) -> bool {
     match (original, answer) {
-        (Value::Array(records), Value::String(table)) => is_table_of(records, table).unwrap_or(false),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Array(records), Value::String(table)) => {
+            is_table_of(records, table).unwrap_or(false)
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
         _ => original == answer,
     }
@@ -48,8 +58,13 @@ fn same(original: &Value, answer: &Value) -> bool {
 
 /// A table is `[count]{name:type,…}` and then a line of CSV for each record. A name may be a dotted path.
 fn is_table_of(records: &[Value], table: &str) -> Option<bool> {
-    let (head, body) = table.strip_prefix(&format!("[{}]{{", records.len()))?.split_once("}\n")?;
-    let names: Vec<_> = head.split(',').map(|column| Some(column.rsplit_once(':')?.0)).collect::<Option<_>>()?;
+    let (head, body) = table
+        .strip_prefix(&format!("[{}]{{", records.len()))?
+        .split_once("}\n")?;
+    let names: Vec<_> = head
+        .split(',')
+        .map(|column| Some(column.rsplit_once(':')?.0))
+        .collect::<Option<_>>()?;
     let mut cells = cells(body);
     for record in records {
         let mut rest = record.as_object()?.clone();
@@ -86,9 +101,11 @@ fn cells(csv: &str) -> impl Iterator<Item = (String, bool)> {
         quoted ^= c == '"';
         !quoted && (c == ',' || c == '\n')
     };
-    csv.split_terminator(ends_cell).map(|cell| match cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
-        Some(inside) => (inside.replace("\"\"", "\""), true),
-        None => (cell.to_owned(), false),
+    csv.split_terminator(ends_cell).map(|cell| {
+        match cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
+            Some(inside) => (inside.replace("\"\"", "\""), true),
+            None => (cell.to_owned(), false),
+        }
     })
 }
 
@@ -109,8 +126,16 @@ mod tests {
         let table = "[2]{id:int,user.name:string,x:null?}\n1,\"a, \"\"b\"\"\",\n2,c,null\n";
         let answer = |table: &str| serde_json::json!({ "rows": table }).to_string();
         assert!(says_the_same(original, &answer(table)));
-        for (from, to) in [("2,c", "3,c"), ("c,null", "c,"), ("2,c,null\n", ""), ("null\n", "null\n3,d,\n")] {
-            assert!(!says_the_same(original, &answer(&table.replace(from, to))), "{from} -> {to}");
+        for (from, to) in [
+            ("2,c", "3,c"),
+            ("c,null", "c,"),
+            ("2,c,null\n", ""),
+            ("null\n", "null\n3,d,\n"),
+        ] {
+            assert!(
+                !says_the_same(original, &answer(&table.replace(from, to))),
+                "{from} -> {to}"
+            );
         }
         assert!(!keeps_numbers("[0.10000000000000000001]", "[0.1]"));
     }

@@ -23,7 +23,11 @@ pub fn rows(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let most = text.len().min(ROW_BYTES);
         let starts_character = |&at: &usize| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
-        let cut = || (most.saturating_sub(3)..=most).rfind(starts_character).unwrap_or(most);
+        let cut = || {
+            (most.saturating_sub(3)..=most)
+                .rfind(starts_character)
+                .unwrap_or(most)
+        };
         let row;
         (row, text) = text.split_at(memchr(b'\n', &text[..most]).map_or_else(cut, |at| at + 1));
         (!row.is_empty()).then_some(row)
@@ -36,13 +40,27 @@ pub fn split(text: &[u8]) -> Vec<Line<'_>> {
         let line = raw.strip_suffix(b"\n").unwrap_or(raw);
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         if memchr2(ESC, b'\r', line).is_none() {
-            lines.push(Line { text: line.into(), row, overwritten: false });
+            lines.push(Line {
+                text: line.into(),
+                row,
+                overwritten: false,
+            });
         } else {
             let plain = without_escapes(line);
-            let mut frames = plain.split(|&byte| byte == b'\r').filter(|frame| !frame.trim_ascii().is_empty());
+            let mut frames = plain
+                .split(|&byte| byte == b'\r')
+                .filter(|frame| !frame.trim_ascii().is_empty());
             let last = frames.next_back().unwrap_or_default();
-            lines.extend(frames.map(|frame| Line { text: frame.to_vec().into(), row, overwritten: true }));
-            lines.push(Line { text: last.to_vec().into(), row, overwritten: false });
+            lines.extend(frames.map(|frame| Line {
+                text: frame.to_vec().into(),
+                row,
+                overwritten: true,
+            }));
+            lines.push(Line {
+                text: last.to_vec().into(),
+                row,
+                overwritten: false,
+            });
         }
         row += rows(raw).count();
     }
@@ -56,7 +74,11 @@ fn without_escapes(mut rest: &[u8]) -> Vec<u8> {
         plain.extend_from_slice(&rest[..at]);
         rest = match &rest[at + 1..] {
             [b'[', tail @ ..] => {
-                let (parameters, tail) = tail.split_at(tail.iter().take_while(|b| (0x20..0x40).contains(*b)).count());
+                let (parameters, tail) = tail.split_at(
+                    tail.iter()
+                        .take_while(|b| (0x20..0x40).contains(*b))
+                        .count(),
+                );
                 if tail.first() == Some(&b'G') && matches!(parameters, b"" | b"0" | b"1") {
                     plain.push(b'\r');
                 }
@@ -66,9 +88,9 @@ fn without_escapes(mut rest: &[u8]) -> Vec<u8> {
                 Some(end) => &tail[end + usize::from(tail[end] != ESC)..],
                 None => tail,
             },
-            [b'(' | b')', b'0' | b'B', tail @ ..] | [b'\\' | b'7' | b'8' | b'=' | b'>' | b'M', tail @ ..] | tail => {
-                tail
-            }
+            [b'(' | b')', b'0' | b'B', tail @ ..]
+            | [b'\\' | b'7' | b'8' | b'=' | b'>' | b'M', tail @ ..]
+            | tail => tail,
         };
     }
     plain.extend_from_slice(rest);
@@ -90,17 +112,23 @@ impl Bytes for [u8] {
     fn has(&self, needle: &str) -> bool {
         // Lines are too short to pay for a searcher. Looking for a byte that is neither a space nor a dot is enough.
         let needle = needle.as_bytes();
-        let anchor = needle.iter().position(|byte| !matches!(byte, b' ' | b'.')).unwrap_or(0);
+        let anchor = needle
+            .iter()
+            .position(|byte| !matches!(byte, b' ' | b'.'))
+            .unwrap_or(0);
         let rest = self.get(anchor..).unwrap_or_default();
         memchr::memchr_iter(needle[anchor], rest).any(|at| self[at..].starts_with(needle))
     }
 
     fn starts_with_any(&self, prefixes: &[&str]) -> bool {
-        prefixes.iter().any(|prefix| self.starts_with(prefix.as_bytes()))
+        prefixes
+            .iter()
+            .any(|prefix| self.starts_with(prefix.as_bytes()))
     }
 
     fn fields(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
-        self.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty())
+        self.split(u8::is_ascii_whitespace)
+            .filter(|field| !field.is_empty())
     }
 
     fn indent(&self) -> usize {
@@ -120,15 +148,28 @@ mod tests {
     fn escapes_go_and_frames_are_told_from_lines() {
         let text = b"\x1b[1;31mred\x1b(B\x1b[m\r\n1%\r2%\x1b[1G3%\n\x1b]8;;http://a\x1b\\link\x1b]8;;\x07\n\x1b]open";
         let lines = split(text);
-        let seen: Vec<_> = lines.iter().map(|it| (str::from_utf8(&it.text).unwrap(), it.row, it.overwritten)).collect();
+        let seen: Vec<_> = lines
+            .iter()
+            .map(|it| (str::from_utf8(&it.text).unwrap(), it.row, it.overwritten))
+            .collect();
         let frames = [("1%", 2, true), ("2%", 2, true), ("3%", 2, false)];
-        assert_eq!(seen, [&[("red", 1, false)][..], &frames, &[("link", 3, false), ("open", 4, false)]].concat());
+        assert_eq!(
+            seen,
+            [
+                &[("red", 1, false)][..],
+                &frames,
+                &[("link", 3, false), ("open", 4, false)]
+            ]
+            .concat()
+        );
     }
 
     #[test]
     fn a_long_line_is_cut_between_characters() {
         let text = "語".repeat(ROW_BYTES) + "\nend";
-        let pieces: Vec<_> = rows(text.as_bytes()).map(|row| str::from_utf8(row).unwrap()).collect();
+        let pieces: Vec<_> = rows(text.as_bytes())
+            .map(|row| str::from_utf8(row).unwrap())
+            .collect();
         assert_eq!(pieces.concat(), text);
         assert_eq!(split(text.as_bytes())[1].row, pieces.len());
     }

@@ -60,7 +60,11 @@ impl<'a> Log<'a> {
         if form::is_exact(&lines, &forms) {
             return None;
         }
-        let mut log = Self { roles: by_frequency(&lines, &forms), lines, forms };
+        let mut log = Self {
+            roles: by_frequency(&lines, &forms),
+            lines,
+            forms,
+        };
         log.is_recognised().then(|| {
             log.protect(patterns);
             log.keep_short_runs();
@@ -69,11 +73,24 @@ impl<'a> Log<'a> {
     }
 
     fn is_recognised(&self) -> bool {
-        let written = self.forms.iter().filter(|form| **form != Form::Blank).count();
-        let events = (0..self.lines.len()).filter(|&at| self.is_output(at)).count();
-        let routine = (0..self.lines.len()).filter(|&at| self.roles[at] == Role::Routine && !self.is_blank(at)).count();
-        let data = self.forms.iter().filter(|form| **form == Form::Data).count();
-        written >= MIN_LINES && (events * 8 >= written || (routine * 2 >= written && data * 10 <= written))
+        let written = self
+            .forms
+            .iter()
+            .filter(|form| **form != Form::Blank)
+            .count();
+        let events = (0..self.lines.len())
+            .filter(|&at| self.is_output(at))
+            .count();
+        let routine = (0..self.lines.len())
+            .filter(|&at| self.roles[at] == Role::Routine && !self.is_blank(at))
+            .count();
+        let data = self
+            .forms
+            .iter()
+            .filter(|form| **form == Form::Data)
+            .count();
+        written >= MIN_LINES
+            && (events * 8 >= written || (routine * 2 >= written && data * 10 <= written))
     }
 
     fn is_blank(&self, at: usize) -> bool {
@@ -90,15 +107,19 @@ impl<'a> Log<'a> {
     }
 
     fn protect(&mut self, patterns: &[Regex]) {
-        let mark = |(line, form): (&Line, &Form)| protect::mark(&line.text, *form == Form::Passed, patterns);
+        let mark = |(line, form): (&Line, &Form)| {
+            protect::mark(&line.text, *form == Form::Passed, patterns)
+        };
         let marks: Vec<_> = self.lines.iter().zip(&self.forms).map(mark).collect();
         let places = self.places();
         let mut roles = std::mem::take(&mut self.roles);
-        let few_warnings = marks.iter().filter(|mark| **mark == Mark::Warning).count() <= FEW_WARNINGS;
+        let few_warnings =
+            marks.iter().filter(|mark| **mark == Mark::Warning).count() <= FEW_WARNINGS;
         let mut said: HashMap<&[u8], usize> = HashMap::new();
         let (mut failures, mut warnings, mut under_warning) = (Vec::new(), 0, false);
         for (at, line) in self.lines.iter().enumerate() {
-            if matches!(marks[at], Mark::Warning | Mark::Failure) && self.forms[at] != Form::Excerpt {
+            if matches!(marks[at], Mark::Warning | Mark::Failure) && self.forms[at] != Form::Excerpt
+            {
                 under_warning = marks[at] == Mark::Warning;
                 warnings += usize::from(under_warning);
             }
@@ -113,7 +134,9 @@ impl<'a> Log<'a> {
             } else if places[at] == Place::New || marks[at] >= Mark::Fact {
                 roles[at] = Role::Protected;
                 failures.extend((marks[at] == Mark::Failure).then_some(at));
-            } else if marks[at] == Mark::Warning && (few_warnings || places.get(at + 1) == Some(&Place::New)) {
+            } else if marks[at] == Mark::Warning
+                && (few_warnings || places.get(at + 1) == Some(&Place::New))
+            {
                 roles[at] = Role::Kept;
             } else if places[at] == Place::KnownFrame
                 || (self.forms[at] == Form::Excerpt && under_warning && warnings > QUOTED_WARNINGS)
@@ -122,8 +145,14 @@ impl<'a> Log<'a> {
             }
         }
         let nexts = failures.iter().copied().skip(1).chain([roles.len()]);
-        let reports = failures.iter().zip(nexts).flat_map(|(&at, next)| self.report(at, next, &places));
-        let tail = (0..roles.len()).rev().filter(|&at| !self.is_blank(at) && !self.lines[at].overwritten).take(TAIL);
+        let reports = failures
+            .iter()
+            .zip(nexts)
+            .flat_map(|(&at, next)| self.report(at, next, &places));
+        let tail = (0..roles.len())
+            .rev()
+            .filter(|&at| !self.is_blank(at) && !self.lines[at].overwritten)
+            .take(TAIL);
         for at in reports.chain(tail) {
             roles[at] = roles[at].max(Role::Kept);
         }
@@ -142,7 +171,11 @@ impl<'a> Log<'a> {
                 new |= locations.insert(location);
             }
             let indent = text.indent();
-            frame_indent = if any { Some(indent).filter(|it| *it > 0) } else { frame_indent.filter(|it| indent > *it) };
+            frame_indent = if any {
+                Some(indent).filter(|it| *it > 0)
+            } else {
+                frame_indent.filter(|it| indent > *it)
+            };
             let known = frame_indent.is_some() && !frames.insert(&**text);
             match (new, known) {
                 (true, _) => Place::New,
@@ -158,30 +191,53 @@ impl<'a> Log<'a> {
         let indent = self.lines[at].text.indent();
         let is_detail = move |line: usize| {
             let text = &self.lines[line].text;
-            self.is_blank(line) || text.indent() > indent || text.starts_with_any(&["+", "-", "E ", ">", "#"])
+            self.is_blank(line)
+                || text.indent() > indent
+                || text.starts_with_any(&["+", "-", "E ", ">", "#"])
         };
-        let before = (0..at).rev().take(BEFORE).take_while(|&line| !self.is_event(line));
+        let before = (0..at)
+            .rev()
+            .take(BEFORE)
+            .take_while(|&line| !self.is_event(line));
         let belongs = move |&line: &usize| match self.forms[line] {
             Form::Passed => false,
             // After an event comes the next event, unless it is indented under it.
-            Form::Event => line <= at + AFTER && (!self.is_event(at) || self.lines[line].text.indent() > indent),
+            Form::Event => {
+                line <= at + AFTER
+                    && (!self.is_event(at) || self.lines[line].text.indent() > indent)
+            }
             _ => line <= at + AFTER || is_detail(line),
         };
         let after = (at + 1..next).take(DETAIL).take_while(belongs);
-        before.chain(after.filter(move |&line| line <= at + AFTER || places[line] != Place::KnownFrame))
+        before.chain(
+            after.filter(move |&line| line <= at + AFTER || places[line] != Place::KnownFrame),
+        )
     }
 
     /// A gap is worth its marker only if it is long, and a few plain lines together are more likely a report than a run.
     fn keep_short_runs(&mut self) {
         let mut start = 0;
-        for run in self.roles.clone().chunk_by(|a, b| (*a == Role::Routine) == (*b == Role::Routine)) {
+        for run in self
+            .roles
+            .clone()
+            .chunk_by(|a, b| (*a == Role::Routine) == (*b == Role::Routine))
+        {
             let range = start..start + run.len();
             start = range.end;
-            let bytes: usize = self.lines[range.clone()].iter().map(|line| line.text.len() + 1).sum();
+            let bytes: usize = self.lines[range.clone()]
+                .iter()
+                .map(|line| line.text.len() + 1)
+                .sum();
             let written = range.clone().filter(|&at| !self.is_blank(at)).count();
-            let is_run = written > AFTER || range.clone().any(|at| self.is_output(at) || self.lines[at].overwritten);
+            let is_run = written > AFTER
+                || range
+                    .clone()
+                    .any(|at| self.is_output(at) || self.lines[at].overwritten);
             if run[0] == Role::Routine && (bytes < MIN_GAP_BYTES || !is_run) {
-                let unsorted = range.start.checked_sub(1).is_some_and(|at| self.roles[at] == Role::Unsorted);
+                let unsorted = range
+                    .start
+                    .checked_sub(1)
+                    .is_some_and(|at| self.roles[at] == Role::Unsorted);
                 self.roles[range].fill(if unsorted { Role::Unsorted } else { Role::Kept });
             }
         }
@@ -190,7 +246,9 @@ impl<'a> Log<'a> {
 
 fn by_frequency(lines: &[Line], forms: &[Form]) -> Vec<Role> {
     let standings = shapes::standings(lines, forms);
-    let has_no_shape = |at: usize| matches!(forms[at], Form::Event | Form::Plain) && standings[at] == Standing::Alone;
+    let has_no_shape = |at: usize| {
+        matches!(forms[at], Form::Event | Form::Plain) && standings[at] == Standing::Alone
+    };
     let alone = (0..lines.len()).filter(|&at| has_no_shape(at)).count();
     let alone_is_rare = alone < 200 || alone * 2 < lines.len();
     let many_passed = forms.iter().filter(|form| **form == Form::Passed).count() >= MIN_LINES;
@@ -207,5 +265,6 @@ fn by_frequency(lines: &[Line], forms: &[Form]) -> Vec<Role> {
 
 /// `40%` or `4/10`.
 fn is_progress(text: &[u8]) -> bool {
-    text.windows(2).any(|pair| matches!(pair, [b'0'..=b'9', b'%' | b'/']))
+    text.windows(2)
+        .any(|pair| matches!(pair, [b'0'..=b'9', b'%' | b'/']))
 }

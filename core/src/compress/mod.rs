@@ -57,7 +57,8 @@ pub struct Input<'a> {
 
 /// The text to show in place of a result, or `None` to leave it as it is. It never fails.
 pub fn result(home: &Home, owner: &Owner, task: &Task, input: &Input) -> Option<String> {
-    if exact::latitude(input.tool, input.command) == exact::Latitude::Exact || !Setup::load(home).has(Capability::Loop)
+    if exact::latitude(input.tool, input.command) == exact::Latitude::Exact
+        || !Setup::load(home).has(Capability::Loop)
     {
         return None;
     }
@@ -71,37 +72,80 @@ pub fn result(home: &Home, owner: &Owner, task: &Task, input: &Input) -> Option<
 /// The pipeline for the output of a command that no harness ran. `None` leaves it as it is.
 pub fn filter(home: &Home, command: Option<&str>, output: &[u8]) -> Option<Vec<u8>> {
     let (owner, task) = command_line().ok()?;
-    let input = Input { command, shown: Some(&String::from_utf8_lossy(output)), ..Input::default() };
+    let input = Input {
+        command,
+        shown: Some(&String::from_utf8_lossy(output)),
+        ..Input::default()
+    };
     shorten(home, &owner, &task, &input, output)
 }
 
 /// All uses of the command line are one task, unless `AUS_TASK_ID` names another.
 fn command_line() -> Result<(Owner, Task)> {
-    let owner = Owner { harness: Harness::Mcp, process: Process::current()?, session: None };
-    let task = Task::of(&owner, Some("command line"), crate::env::text("AUS_TASK_ID").as_deref());
+    let owner = Owner {
+        harness: Harness::Mcp,
+        process: Process::current()?,
+        session: None,
+    };
+    let task = Task::of(
+        &owner,
+        Some("command line"),
+        crate::env::text("AUS_TASK_ID").as_deref(),
+    );
     Ok((owner, task))
 }
 
 fn read_saved(path: &Path) -> Option<Vec<u8>> {
-    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_BYTES as u64)?;
+    path.metadata()
+        .ok()
+        .filter(|file| file.is_file() && file.len() <= MAX_BYTES as u64)?;
     let mut bytes = Vec::new();
-    std::fs::File::open(path).ok()?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
+    std::fs::File::open(path)
+        .ok()?
+        .take(MAX_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(bytes)
 }
 
 /// Runs the pipeline so that any failure leaves the result as it was, and records what it did.
-fn shorten(home: &Home, owner: &Owner, task: &Task, input: &Input, original: &[u8]) -> Option<Vec<u8>> {
+fn shorten(
+    home: &Home,
+    owner: &Owner,
+    task: &Task,
+    input: &Input,
+    original: &[u8],
+) -> Option<Vec<u8>> {
     let started = Instant::now();
-    let pipeline = Pipeline { home, task, policy: &overrides::load(home).compress };
+    let pipeline = Pipeline {
+        home,
+        task,
+        policy: &overrides::load(home).compress,
+    };
     let done = catch_unwind(AssertUnwindSafe(|| pipeline.run(input, original)));
-    let done = done.unwrap_or_else(|_| Err(anyhow::anyhow!("the pipeline panicked"))).transpose()?;
-    let done = done.inspect_err(|error| tracing::warn!("a result was left as it was: {error:#}")).ok();
+    let done = done
+        .unwrap_or_else(|_| Err(anyhow::anyhow!("the pipeline panicked")))
+        .transpose()?;
+    let done = done
+        .inspect_err(|error| tracing::warn!("a result was left as it was: {error:#}"))
+        .ok();
     let bytes_in = input.shown.unwrap_or(input.text).len();
     let bytes_out = done.as_ref().map_or(bytes_in, |shorter| shorter.text.len());
-    let outcome = if done.is_some() { Outcome::Done } else { Outcome::Failed };
+    let outcome = if done.is_some() {
+        Outcome::Done
+    } else {
+        Outcome::Failed
+    };
     let duration = started.elapsed();
-    let action =
-        Action { verb: "compress", class: Class::Observe, origin: None, duration, bytes_in, bytes_out, outcome };
+    let action = Action {
+        verb: "compress",
+        class: Class::Observe,
+        origin: None,
+        duration,
+        bytes_in,
+        bytes_out,
+        outcome,
+    };
     audit::record(home, owner, &action);
     let shorter = done?;
     let counts = stats::Counts {
@@ -120,7 +164,11 @@ const SAMPLE_ERROR: &str = "ERROR the disk is full";
 /// A log for the checks, with one line that must survive.
 fn sample() -> String {
     (0..400).fold(String::new(), |mut log, n| {
-        let message = if n == 200 { SAMPLE_ERROR } else { "INFO served a request" };
+        let message = if n == 200 {
+            SAMPLE_ERROR
+        } else {
+            "INFO served a request"
+        };
         let _ = writeln!(log, "2030-01-01 10:{:02}:{:02} {message}", n / 60, n % 60);
         log
     })
@@ -130,12 +178,28 @@ fn sample() -> String {
 pub fn check(home: &Home) -> Result<()> {
     let scratch = scratch(home)?;
     let (home, sample) = (&Home::at(scratch.path()), sample());
-    let pipeline = Pipeline { home, task: &command_line()?.1, policy: &Policy::shipped().compress };
-    let shorter = pipeline.run(&Input { text: &sample, ..Input::default() }, sample.as_bytes())?;
+    let pipeline = Pipeline {
+        home,
+        task: &command_line()?.1,
+        policy: &Policy::shipped().compress,
+    };
+    let shorter = pipeline.run(
+        &Input {
+            text: &sample,
+            ..Input::default()
+        },
+        sample.as_bytes(),
+    )?;
     let text = String::from_utf8(shorter.context("a sample log was not compressed")?.text)?;
-    ensure!(text.contains(SAMPLE_ERROR), "the error in a sample log was lost");
+    ensure!(
+        text.contains(SAMPLE_ERROR),
+        "the error in a sample log was lost"
+    );
     let retrieved = retrieve::original(home, &ids::digest(&[sample.as_bytes()]))?;
-    ensure!(retrieved == sample.as_bytes(), "a sample log came back changed");
+    ensure!(
+        retrieved == sample.as_bytes(),
+        "a sample log came back changed"
+    );
     Ok(())
 }
 
@@ -143,15 +207,22 @@ pub fn check(home: &Home) -> Result<()> {
 pub fn check_headroom(home: &Home, program: &Path, budget: &Budget) -> Result<()> {
     let scratch = scratch(home)?;
     let answer = sidecar::Sidecar::spawn(program, scratch.path())?.warm_up(budget)?;
-    ensure!(answer.text.contains(SAMPLE_ERROR), "Headroom lost the error in a sample log");
-    ensure!(answer.text.len() < sample().len(), "Headroom did not compress a sample log");
+    ensure!(
+        answer.text.contains(SAMPLE_ERROR),
+        "Headroom lost the error in a sample log"
+    );
+    ensure!(
+        answer.text.len() < sample().len(),
+        "Headroom did not compress a sample log"
+    );
     Ok(())
 }
 
 /// It is in the home, so that a check fails where the real thing would.
 fn scratch(home: &Home) -> Result<tempfile::TempDir> {
     files::private_dir(home.path())?;
-    tempfile::tempdir_in(home.path()).with_context(|| format!("cannot write in {}", home.path().display()))
+    tempfile::tempdir_in(home.path())
+        .with_context(|| format!("cannot write in {}", home.path().display()))
 }
 
 /// Starts Headroom in the background if it is installed and not running.

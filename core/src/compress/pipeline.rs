@@ -37,46 +37,79 @@ impl Pipeline<'_> {
             return Ok(None);
         }
         let shown = input.shown.unwrap_or(input.text);
-        let content = original.strip_prefix("\u{feff}".as_bytes()).unwrap_or(original);
+        let content = original
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(original);
         let (body, how, reveals) = if let Some(minified) = json::minify(content) {
             (self.json(minified)?, "with every value kept", false)
         } else if latitude == Latitude::Any
             && let Some(log) = Log::read(content, &protect::patterns(&self.policy.protected)?)
         {
             let is_preview = shown.len() < original.len();
-            (self.log(&log)?, "where marked […]", is_preview && guard::reveals(&log, shown.as_bytes()))
+            (
+                self.log(&log)?,
+                "where marked […]",
+                is_preview && guard::reveals(&log, shown.as_bytes()),
+            )
         } else {
             return Ok(None);
         };
         let id = ids::digest(&[original]);
-        let footer = if input.saved.is_some() { input.footer } else { "" };
+        let footer = if input.saved.is_some() {
+            input.footer
+        } else {
+            ""
+        };
         let text = [marker(how, &id).as_bytes(), &body.text, footer.as_bytes()].concat();
         let fits = input.limit.is_none_or(|limit| text.len() <= limit);
-        if !(fits && guard::is_gain(original.len(), text.len()) && (text.len() < shown.len() || reveals)) {
+        if !(fits
+            && guard::is_gain(original.len(), text.len())
+            && (text.len() < shown.len() || reveals))
+        {
             return Ok(None);
         }
-        store::keep(self.home, self.task, &id, original, self.policy.store_megabytes.saturating_mul(1 << 20))?;
+        store::keep(
+            self.home,
+            self.task,
+            &id,
+            original,
+            self.policy.store_megabytes.saturating_mul(1 << 20),
+        )?;
         Ok(Some(Shorter { text, ..body }))
     }
 
     fn log(&self, log: &Log) -> Result<Shorter> {
         let folded = guard::write(log, |at| log.roles[at] > Role::Routine);
-        let answer = if log.roles.contains(&Role::Unsorted) { self.ask(&folded)? } else { None };
+        let answer = if log.roles.contains(&Role::Unsorted) {
+            self.ask(&folded)?
+        } else {
+            None
+        };
         if let Some(answer) = answer.filter(|answer| !answer.rewritten) {
-            let chosen = guard::choice(log, answer.text.as_bytes()).context("Headroom invented a line")?;
+            let chosen =
+                guard::choice(log, answer.text.as_bytes()).context("Headroom invented a line")?;
             let text = guard::write(log, |at| chosen[at]);
             if guard::is_gain(folded.len(), text.len()) {
-                return Ok(Shorter { text, by_headroom: true });
+                return Ok(Shorter {
+                    text,
+                    by_headroom: true,
+                });
             }
         }
-        Ok(Shorter { text: folded, by_headroom: false })
+        Ok(Shorter {
+            text: folded,
+            by_headroom: false,
+        })
     }
 
     fn json(&self, mut text: Vec<u8>) -> Result<Shorter> {
         let mut by_headroom = false;
         if let Some(answer) = self.ask(&text)?.filter(|answer| !answer.has_hashes) {
             let minified = str::from_utf8(&text)?;
-            ensure!(json::says_the_same(minified, &answer.text), "Headroom changed a value");
+            ensure!(
+                json::says_the_same(minified, &answer.text),
+                "Headroom changed a value"
+            );
             if json::keeps_numbers(minified, &answer.text) {
                 (text, by_headroom) = (answer.text.into_bytes(), true);
             }
@@ -87,10 +120,17 @@ impl Pipeline<'_> {
 
     /// Headroom's version of a text that is still large, if it has one that is smaller enough to be worth checking.
     fn ask(&self, text: &[u8]) -> Result<Option<Answer>> {
-        let Some(text) = str::from_utf8(text).ok().filter(|text| text.len() >= self.policy.threshold_bytes) else {
+        let Some(text) = str::from_utf8(text)
+            .ok()
+            .filter(|text| text.len() >= self.policy.threshold_bytes)
+        else {
             return Ok(None);
         };
-        let answer = sidecar::ask(self.home, text, Duration::from_millis(self.policy.headroom_milliseconds))?;
+        let answer = sidecar::ask(
+            self.home,
+            text,
+            Duration::from_millis(self.policy.headroom_milliseconds),
+        )?;
         Ok(answer.filter(|answer| guard::is_gain(text.len(), answer.text.len())))
     }
 }

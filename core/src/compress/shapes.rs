@@ -51,23 +51,34 @@ pub fn standings(lines: &[Line], forms: &[Form]) -> Vec<Standing> {
     for (at, line) in lines.iter().enumerate() {
         if matches!(forms[at], Form::Event | Form::Plain) && line.text.len() <= ROW_BYTES {
             tokenize(&line.text, &mut tokens);
-            let first_word = tokens.iter().find(|token| token.kind == Kind::Word).map_or(0, |token| token.value);
-            let key = tokens.iter().fold(first_word, |key, token| mix(key, 1 + u8::from(token.kind == Kind::Number)));
+            let first_word = tokens
+                .iter()
+                .find(|token| token.kind == Kind::Word)
+                .map_or(0, |token| token.value);
+            let key = tokens.iter().fold(first_word, |key, token| {
+                mix(key, 1 + u8::from(token.kind == Kind::Number))
+            });
             let shape = shapes.entry(key).or_default();
             shape.lines.push(at);
             shape.bytes += line.text.len();
             shape.tokens.append(&mut tokens);
         }
     }
-    let mut shapes: Vec<_> =
-        shapes.into_values().filter(|s| s.lines.len() >= MIN_LINES && !s.tokens.is_empty()).collect();
+    let mut shapes: Vec<_> = shapes
+        .into_values()
+        .filter(|s| s.lines.len() >= MIN_LINES && !s.tokens.is_empty())
+        .collect();
     shapes.sort_by_key(|shape| (shape.lines.len(), shape.lines[0]));
     let mut standings = vec![Standing::Alone; lines.len()];
     let mut spent = 0;
     for shape in shapes {
         spent += shape.bytes;
         let minor = shape.lines.len() <= rare(lines.len() / 2) && spent <= MINOR_SHAPES_BYTES;
-        let judged = if minor { vec![Standing::Telling; shape.lines.len()] } else { shape.judge(forms) };
+        let judged = if minor {
+            vec![Standing::Telling; shape.lines.len()]
+        } else {
+            shape.judge(forms)
+        };
         for (&at, standing) in shape.lines.iter().zip(judged) {
             standings[at] = standing;
         }
@@ -116,7 +127,9 @@ impl Shape {
         let standing = |(tally, &at): (&Tally, &usize)| {
             // Without a time or a level, only fixed wording tells a message from a record.
             let templated = match forms[at] {
-                Form::Event => tally.common > 0 && (tally.uncommon <= 1 || tally.common >= 2 * tally.uncommon),
+                Form::Event => {
+                    tally.common > 0 && (tally.uncommon <= 1 || tally.common >= 2 * tally.uncommon)
+                }
                 _ => 2 * tally.fixed > tally.common + tally.uncommon,
             };
             match (templated, tally.telling) {
@@ -151,7 +164,11 @@ fn weigh_values(column: &[&Token], tallies: &mut [Tally]) {
             Kind::Word => (1, exceptions <= (lines / 4).min(200), is_status(3)),
             Kind::Phrase => (2, exceptions <= (lines / 4).min(200), is_status(3)),
             Kind::Name | Kind::Sign => (0, few_exceptions, false),
-            Kind::Number => (0, few_exceptions && values.len() <= 2 * STATUSES, is_status(10)),
+            Kind::Number => (
+                0,
+                few_exceptions && values.len() <= 2 * STATUSES,
+                is_status(10),
+            ),
         };
         tally.telling |= (is_news && count <= exceptional) || (is_example && at == first);
         if count <= rare(lines) {
@@ -178,13 +195,18 @@ fn find_exceptions_in_context(column: &[&Token], tallies: &mut [Tally]) {
     }
     for (token, tally) in column.iter().zip(tallies) {
         let (lines, most) = contexts[&tally.context];
-        tally.telling |= pairs[&pair(token, tally)] < most && lines - most <= rare(lines) && most >= 20;
+        tally.telling |=
+            pairs[&pair(token, tally)] < most && lines - most <= rare(lines) && most >= 20;
     }
 }
 
 /// The largest few of the quantities that are eight times what nine in ten stay under.
 fn find_outliers(column: &[&Token], tallies: &mut [Tally]) {
-    let mut sizes: Vec<_> = column.iter().map(|token| token.size).filter(|size| *size > 0.0).collect();
+    let mut sizes: Vec<_> = column
+        .iter()
+        .map(|token| token.size)
+        .filter(|size| *size > 0.0)
+        .collect();
     if sizes.len() < 20 {
         return;
     }
@@ -200,14 +222,20 @@ fn tokenize(line: &[u8], tokens: &mut Vec<Token>) {
     let (mut start, mut in_phrase) = (0, false);
     for (at, &byte) in line.iter().enumerate() {
         let parts = match byte {
-            b' ' | b'\t' | b'=' | b',' | b'"' | b'\'' | b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'|' => true,
+            b' ' | b'\t' | b'=' | b',' | b'"' | b'\'' | b'[' | b']' | b'(' | b')' | b'{' | b'}'
+            | b'|' => true,
             b':' => {
                 at == start
-                    || (line[at - 1].is_ascii_alphabetic() && line.get(at + 1).is_some_and(u8::is_ascii_alphanumeric))
+                    || (line[at - 1].is_ascii_alphabetic()
+                        && line.get(at + 1).is_some_and(u8::is_ascii_alphanumeric))
             }
             _ => false,
         };
-        let wide = if byte & 0xc0 == 0x80 { in_phrase } else { starts_phrase(byte) };
+        let wide = if byte & 0xc0 == 0x80 {
+            in_phrase
+        } else {
+            starts_phrase(byte)
+        };
         if parts || wide != in_phrase {
             tokens.extend(token(&line[start..at]));
             (start, in_phrase) = (at + usize::from(parts), wide);
@@ -223,9 +251,14 @@ fn starts_phrase(byte: u8) -> bool {
 
 fn token(text: &[u8]) -> Option<Token> {
     let first = *text.first()?;
-    let stem = &text[..text.iter().rposition(|byte| !b".:!?;".contains(byte)).map_or(0, |at| at + 1)];
+    let stem = &text[..text
+        .iter()
+        .rposition(|byte| !b".:!?;".contains(byte))
+        .map_or(0, |at| at + 1)];
     let is_id = stem.len() >= 6
-        && stem.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && stem
+            .iter()
+            .all(|&byte| byte.is_ascii_hexdigit() || byte == b'-')
         && stem.iter().any(u8::is_ascii_digit);
     let is_letter = |&byte: &u8| byte.is_ascii_alphabetic() || (byte >= 0x80 && byte != 0xe2);
     let kind = match text {
@@ -243,15 +276,30 @@ fn token(text: &[u8]) -> Option<Token> {
     let value = match kind {
         Kind::Number if is_status => text.iter().fold(1, |hash, &byte| mix(hash, byte)),
         Kind::Number if is_id => 1,
-        _ => text.iter().filter(|byte| !byte.is_ascii_digit()).fold(1, |hash, &byte| mix(hash, byte)),
+        _ => text
+            .iter()
+            .filter(|byte| !byte.is_ascii_digit())
+            .fold(1, |hash, &byte| mix(hash, byte)),
     };
-    let size = if kind == Kind::Number { quantity(stem) } else { None };
-    Some(Token { value, kind, size: size.unwrap_or(0.0) })
+    let size = if kind == Kind::Number {
+        quantity(stem)
+    } else {
+        None
+    };
+    Some(Token {
+        value,
+        kind,
+        size: size.unwrap_or(0.0),
+    })
 }
 
 /// `12`, `0.5s` and `30ms`, but no date, address or hash.
 fn quantity(text: &[u8]) -> Option<f32> {
-    let (number, unit) = text.split_at(text.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'.').count());
+    let (number, unit) = text.split_at(
+        text.iter()
+            .take_while(|&&byte| byte.is_ascii_digit() || byte == b'.')
+            .count(),
+    );
     let is_unit = unit.len() <= 3 && !unit.iter().any(u8::is_ascii_digit);
     (is_unit && number.len() <= 12).then(|| str::from_utf8(number).ok()?.parse().ok())?
 }

@@ -53,30 +53,48 @@ impl Parser {
             '"' => {
                 let word = self.word();
                 while let Some(next) = chars.next().filter(|&next| next != '"') {
-                    word.extend(if next == '\\' { chars.next() } else { Some(next) });
+                    word.extend(if next == '\\' {
+                        chars.next()
+                    } else {
+                        Some(next)
+                    });
                 }
             }
-            '`' => self.word().extend("$(".chars().chain(chars.take_while(|&next| next != '`'))),
+            '`' => self
+                .word()
+                .extend("$(".chars().chain(chars.take_while(|&next| next != '`'))),
             '$' if chars.peek() == Some(&'(') => {
                 let mut depth = 0;
-                self.word().extend(std::iter::once('$').chain(chars.take_while(|&next| {
-                    depth += i32::from(next == '(') - i32::from(next == ')');
-                    depth > 0
-                })));
+                self.word()
+                    .extend(std::iter::once('$').chain(chars.take_while(|&next| {
+                        depth += i32::from(next == '(') - i32::from(next == ')');
+                        depth > 0
+                    })));
             }
             '#' if self.word.is_none() => while chars.next_if(|&next| next != '\n').is_some() {},
             '>' => {
-                let descriptor = self.word.take_if(|word| word.bytes().all(|b| b.is_ascii_digit()));
+                let descriptor = self
+                    .word
+                    .take_if(|word| word.bytes().all(|b| b.is_ascii_digit()));
                 self.end_word();
                 chars.next_if(|&next| next == '>' || next == '|');
-                let to_file = chars.next_if_eq(&'&').is_none() && descriptor.is_none_or(|number| number == "1");
-                self.operand = Some(if to_file { Operand::Output } else { Operand::Other });
+                let to_file = chars.next_if_eq(&'&').is_none()
+                    && descriptor.is_none_or(|number| number == "1");
+                self.operand = Some(if to_file {
+                    Operand::Output
+                } else {
+                    Operand::Other
+                });
             }
             '<' => {
                 self.end_word();
                 let document = chars.next_if_eq(&'<').is_some() && chars.next_if_eq(&'<').is_none();
                 chars.next_if_eq(&'-');
-                self.operand = Some(if document { Operand::HereDocument } else { Operand::Other });
+                self.operand = Some(if document {
+                    Operand::HereDocument
+                } else {
+                    Operand::Other
+                });
             }
             '&' if chars.peek() == Some(&'>') => self.end_word(),
             '|' => {
@@ -89,9 +107,12 @@ impl Parser {
                 self.end_stage(false);
                 for delimiter in self.documents.drain(..) {
                     while chars.peek().is_some()
-                        && chars.take_while(|&next| next != '\n').collect::<String>().trim() != delimiter
-                    {
-                    }
+                        && chars
+                            .take_while(|&next| next != '\n')
+                            .collect::<String>()
+                            .trim()
+                            != delimiter
+                    {}
                 }
             }
             _ if c.is_whitespace() => self.end_word(),

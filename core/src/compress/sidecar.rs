@@ -62,11 +62,20 @@ fn supervisor_lock(home: &Home) -> PathBuf {
 /// Starts a supervisor in the background, unless Headroom is not installed or one is at work.
 pub(super) fn ensure(home: &Home) -> Result<()> {
     let setup = Setup::load(home);
-    let Some(program) = setup.find(Runtime::Headroom)?.filter(|_| setup.has(Capability::Loop)) else { return Ok(()) };
+    let Some(program) = setup
+        .find(Runtime::Headroom)?
+        .filter(|_| setup.has(Capability::Loop))
+    else {
+        return Ok(());
+    };
     touch(home);
     if Lock::try_take(&supervisor_lock(home))?.is_some() {
         let mut command = command::clean(env::sibling("aus")?, &[]);
-        command.arg(SUBCOMMAND).arg(program).env("AGENT_UPGRADE_HOME", home.path()).current_dir("/");
+        command
+            .arg(SUBCOMMAND)
+            .arg(program)
+            .env("AGENT_UPGRADE_HOME", home.path())
+            .current_dir("/");
         let mut child = command::detach(command.stdout(Stdio::null()).stderr(Stdio::null()))?;
         // A server outlives the supervisor, and must not keep it as a zombie.
         std::thread::spawn(move || child.wait());
@@ -83,7 +92,9 @@ pub(super) fn stop(home: &Home) {
         if let Some(running) = Running::find(home) {
             running.process.end(GRACE);
         }
-        if !matches!(Lock::try_take(&lock), Ok(None)) || budget.pause(Duration::from_millis(20)).is_err() {
+        if !matches!(Lock::try_take(&lock), Ok(None))
+            || budget.pause(Duration::from_millis(20)).is_err()
+        {
             break;
         }
     }
@@ -91,21 +102,49 @@ pub(super) fn stop(home: &Home) {
 
 /// Runs Headroom until it ends, has been idle for the policy's time, or its record is removed.
 pub fn supervise(home: &Home, program: &Path) -> Result<()> {
-    let Ok(_lock) = Lock::take(&supervisor_lock(home), &Budget::seconds(1)) else { return Ok(()) };
+    let Ok(_lock) = Lock::take(&supervisor_lock(home), &Budget::seconds(1)) else {
+        return Ok(());
+    };
     if let Some(orphan) = Running::find(home) {
         orphan.process.end(GRACE);
     }
     let idle = Duration::from_secs(overrides::load(home).compress.headroom_idle_seconds);
     let record = Running::path(home);
     let sidecar = Sidecar::spawn(program, &home.join("loop/headroom"))?;
-    files::write_json(&record, &Running { process: sidecar.process, port: None })?;
+    files::write_json(
+        &record,
+        &Running {
+            process: sidecar.process,
+            port: None,
+        },
+    )?;
     sidecar.warm_up(&Budget::seconds(START_SECONDS))?;
     if record.exists() {
-        files::write_json(&record, &Running { process: sidecar.process, port: Some(sidecar.port) })?;
+        files::write_json(
+            &record,
+            &Running {
+                process: sidecar.process,
+                port: Some(sidecar.port),
+            },
+        )?;
     }
-    let left = || idle.checked_sub(record.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default());
+    let left = || {
+        idle.checked_sub(
+            record
+                .metadata()
+                .ok()?
+                .modified()
+                .ok()?
+                .elapsed()
+                .unwrap_or_default(),
+        )
+    };
     while let Some(left) = left() {
-        if sidecar.process.wait_exit(&Budget::of(left.min(Duration::from_secs(30)))).is_ok() {
+        if sidecar
+            .process
+            .wait_exit(&Budget::of(left.min(Duration::from_secs(30))))
+            .is_ok()
+        {
             break;
         }
     }
@@ -116,17 +155,27 @@ pub fn supervise(home: &Home, program: &Path) -> Result<()> {
 
 /// Puts off the idle stop.
 fn touch(home: &Home) {
-    let _ = File::open(Running::path(home)).and_then(|record| record.set_modified(SystemTime::now()));
+    let _ =
+        File::open(Running::path(home)).and_then(|record| record.set_modified(SystemTime::now()));
 }
 
 /// Headroom's answer. `None` when it is not asked: it is not running, has just failed, or is busy with another result.
 pub(super) fn ask(home: &Home, text: &str, deadline: Duration) -> Result<Option<Answer>> {
     let breaker = home.join("loop/breaker.json");
-    let is_open = files::read_json::<u64>(&breaker).is_some_and(|failed| ids::now().abs_diff(failed) < BREAKER_SECONDS);
-    let Some(client) = client(home, deadline).filter(|_| !is_open && text.len() <= MAX_INPUT) else { return Ok(None) };
-    let Some(_turn) = Lock::try_take(&home.join("loop/asking.lock"))? else { return Ok(None) };
+    let is_open = files::read_json::<u64>(&breaker)
+        .is_some_and(|failed| ids::now().abs_diff(failed) < BREAKER_SECONDS);
+    let Some(client) = client(home, deadline).filter(|_| !is_open && text.len() <= MAX_INPUT)
+    else {
+        return Ok(None);
+    };
+    let Some(_turn) = Lock::try_take(&home.join("loop/asking.lock"))? else {
+        return Ok(None);
+    };
     touch(home);
-    client.compress(text).map(Some).inspect_err(|_| drop(files::write_json(&breaker, &ids::now())))
+    client
+        .compress(text)
+        .map(Some)
+        .inspect_err(|_| drop(files::write_json(&breaker, &ids::now())))
 }
 
 pub(super) fn client(home: &Home, deadline: Duration) -> Option<Client> {
@@ -148,13 +197,32 @@ impl Sidecar {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let log = folder.join("stderr.log");
         let mut command = command::clean(program, &[]);
-        command.args(["proxy", "--host", "127.0.0.1", "--port", &port.to_string(), "--disable-kompress"]);
-        command.envs(QUIET.iter().copied()).env("HEADROOM_OFFLINE", "1").env("HOME", folder).current_dir(folder);
+        command.args([
+            "proxy",
+            "--host",
+            "127.0.0.1",
+            "--port",
+            &port.to_string(),
+            "--disable-kompress",
+        ]);
+        command
+            .envs(QUIET.iter().copied())
+            .env("HEADROOM_OFFLINE", "1")
+            .env("HOME", folder)
+            .current_dir(folder);
         command.envs(vocabularies(program).map(|path| ("TIKTOKEN_CACHE_DIR", path)));
-        let child = command.stdout(Stdio::null()).stderr(fs_err::File::create(&log)?.into_file()).spawn();
+        let child = command
+            .stdout(Stdio::null())
+            .stderr(fs_err::File::create(&log)?.into_file())
+            .spawn();
         let child = child.with_context(|| format!("cannot run {}", program.display()))?;
         let process = Process::of(child.id()).context("Headroom ended at once")?;
-        Ok(Self { child, process, port, log })
+        Ok(Self {
+            child,
+            process,
+            port,
+            log,
+        })
     }
 
     /// Waits for its answer to a sample, which also pays for the slow first call.
@@ -167,9 +235,14 @@ impl Sidecar {
             };
             if !self.process.is_alive() {
                 let said = std::fs::read_to_string(&self.log).unwrap_or_default();
-                bail!("Headroom ended while starting: {}", said.trim().lines().last().unwrap_or("it gave no reason"));
+                bail!(
+                    "Headroom ended while starting: {}",
+                    said.trim().lines().last().unwrap_or("it gave no reason")
+                );
             }
-            budget.pause(Duration::from_millis(100)).with_context(|| format!("Headroom did not answer ({error})"))?;
+            budget
+                .pause(Duration::from_millis(100))
+                .with_context(|| format!("Headroom did not answer ({error})"))?;
         }
     }
 }
@@ -186,5 +259,7 @@ impl Drop for Sidecar {
 pub fn vocabularies(program: &Path) -> Option<PathBuf> {
     let lib = program.canonicalize().ok()?.parent()?.with_file_name("lib");
     let inside = "site-packages/litellm/litellm_core_utils/tokenizers";
-    files::entries(&lib).map(|python| python.join(inside)).find(|path| path.is_dir())
+    files::entries(&lib)
+        .map(|python| python.join(inside))
+        .find(|path| path.is_dir())
 }

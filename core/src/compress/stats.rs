@@ -30,7 +30,9 @@ pub struct Counts {
 impl Counts {
     /// Bytes saved, less those that the model asked back. A preview that hid failures can make it negative.
     pub fn saved(&self) -> i64 {
-        self.bytes_before.wrapping_sub(self.bytes_after + self.bytes_retrieved).cast_signed()
+        self.bytes_before
+            .wrapping_sub(self.bytes_after + self.bytes_retrieved)
+            .cast_signed()
     }
 
     fn add(&mut self, other: &Self) {
@@ -73,7 +75,12 @@ fn date(seconds: u64) -> String {
     let (mut year, mut month, mut day) = (1970_u64, 1, seconds / 86_400);
     loop {
         let length = match month {
-            2 => 28 + u64::from(year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400))),
+            2 => {
+                28 + u64::from(
+                    year.is_multiple_of(4)
+                        && (!year.is_multiple_of(100) || year.is_multiple_of(400)),
+                )
+            }
             4 | 6 | 9 | 11 => 30,
             _ => 31,
         };

@@ -16,7 +16,10 @@ const FOLDER: &str = "originals";
 /// Keeps `original` as `id`, and evicts the oldest originals if all of them together pass `cap` bytes.
 pub fn keep(home: &Home, task: &Task, id: &str, original: &[u8], cap: u64) -> Result<()> {
     let size = original.len() as u64;
-    ensure!(size <= cap, "the original is larger than loop.store_megabytes");
+    ensure!(
+        size <= cap,
+        "the original is larger than loop.store_megabytes"
+    );
     let _lock = Lock::take(&home.join("loop/store.lock"), &Budget::seconds(1))?;
     // A running total spares most calls the scan. It errs only upwards, when tasks are removed, and a scan corrects it.
     // It is written in place: replacing a file costs a flush, and a total that cannot be read only costs a scan.
@@ -28,7 +31,10 @@ pub fn keep(home: &Home, task: &Task, id: &str, original: &[u8], cap: u64) -> Re
         .mode(0o600)
         .open(home.join("loop/stored"))?;
     let mut bytes = [0; 8];
-    let before = match total.read_exact_at(&mut bytes, 0).map(|()| u64::from_le_bytes(bytes)) {
+    let before = match total
+        .read_exact_at(&mut bytes, 0)
+        .map(|()| u64::from_le_bytes(bytes))
+    {
         Ok(before) if before <= cap - size => before,
         _ => evict(home, cap - size),
     };
@@ -42,10 +48,17 @@ fn evict(home: &Home, room: u64) -> u64 {
         let metadata = path.metadata().ok()?;
         Some((metadata.modified().ok()?, metadata.len(), path))
     };
-    let mut originals: Vec<_> = folders(home).flat_map(|it| files::entries(&it)).filter_map(described).collect();
+    let mut originals: Vec<_> = folders(home)
+        .flat_map(|it| files::entries(&it))
+        .filter_map(described)
+        .collect();
     originals.sort();
     let mut total: u64 = originals.iter().map(|(_, size, _)| size).sum();
-    let target = if total > room { room - room / 10 } else { total };
+    let target = if total > room {
+        room - room / 10
+    } else {
+        total
+    };
     for (_, size, path) in originals {
         if total > target && std::fs::remove_file(path).is_ok() {
             total -= size;

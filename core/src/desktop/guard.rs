@@ -57,7 +57,11 @@ pub struct App {
 
 /// Refuses the suite's Chrome. The name settles it before a call, which on macOS could start or raise it.
 pub fn not_our_chrome(name: &str, pid: Option<u32>, chromes: &[u32]) -> Result<()> {
-    let letters: String = name.to_lowercase().chars().filter(char::is_ascii_alphabetic).collect();
+    let letters: String = name
+        .to_lowercase()
+        .chars()
+        .filter(char::is_ascii_alphabetic)
+        .collect();
     ensure!(
         !letters.contains("chromefortesting") && !pid.is_some_and(|pid| chromes.contains(&pid)),
         "Denied: that is the suite's own browser, which the desktop neither reads nor drives."
@@ -68,10 +72,13 @@ pub fn not_our_chrome(name: &str, pid: Option<u32>, chromes: &[u32]) -> Result<(
 /// Refuses input to a terminal, and to any other app among the `hosts` that the harness runs under.
 pub fn not_a_terminal(app: &App, hosts: &[u32]) -> Result<()> {
     let name = app.name.to_lowercase();
-    let named =
-        name.split(|c: char| !c.is_alphanumeric()).any(|it| it.ends_with("terminal") || TERMINALS.contains(&it));
+    let named = name
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|it| it.ends_with("terminal") || TERMINALS.contains(&it));
     ensure!(
-        !named && !tree::has_terminal(&app.tree) && !app.pid.is_some_and(|pid| hosts.contains(&pid)),
+        !named
+            && !tree::has_terminal(&app.tree)
+            && !app.pid.is_some_and(|pid| hosts.contains(&pid)),
         "Denied: {:.80} is a terminal or hosts this agent, so input there could answer an approval prompt.",
         app.name
     );
@@ -80,10 +87,17 @@ pub fn not_a_terminal(app: &App, hosts: &[u32]) -> Result<()> {
 
 /// Whether a screenshot of the app would show Chrome: on Linux it is cut from the screen, with whatever lies on top.
 pub fn is_under_chrome(pid: Option<u32>, windows: &[Window], chromes: &[u32]) -> bool {
-    windows.iter().enumerate().filter(|(_, window)| window.pid == pid).any(|(depth, window)| {
-        let is_chrome = |above: &&Window| above.pid.is_some_and(|pid| chromes.contains(&pid));
-        windows[..depth].iter().filter(is_chrome).any(|chrome| chrome.rect.overlaps(&window.rect))
-    })
+    windows
+        .iter()
+        .enumerate()
+        .filter(|(_, window)| window.pid == pid)
+        .any(|(depth, window)| {
+            let is_chrome = |above: &&Window| above.pid.is_some_and(|pid| chromes.contains(&pid));
+            windows[..depth]
+                .iter()
+                .filter(is_chrome)
+                .any(|chrome| chrome.rect.overlaps(&window.rect))
+        })
 }
 
 /// Whether the sidecar carries this out with keys.
@@ -97,7 +111,9 @@ pub fn lands_in(app: &App, request: &Request, windows: impl FnOnce() -> Vec<Wind
     let is_ours = |window: &Window| app.pid.is_some() && window.pid == app.pid;
     if needs_keyboard(request) {
         ensure!(
-            windows().iter().any(|window| window.has_keyboard && is_ours(window)),
+            windows()
+                .iter()
+                .any(|window| window.has_keyboard && is_ours(window)),
             "Denied: keys go to the window that has the keyboard, and the X display does not show that {:.80} has. \
              Use set_value or click with an element_index, or ask the user to switch to the app right after approving.",
             app.name
@@ -111,11 +127,20 @@ pub fn lands_in(app: &App, request: &Request, windows: impl FnOnce() -> Vec<Wind
     let windows = windows();
     for (x, y) in points {
         // The sidecar does not say which of the app's windows it measures from, so each that could be must pass.
-        let on_screen = app.places.iter().map(|place| (place, (place.x + x, place.y + y)));
-        let mut spots = on_screen.filter(|(place, spot)| place.contains(*spot)).map(|(_, spot)| spot).peekable();
+        let on_screen = app
+            .places
+            .iter()
+            .map(|place| (place, (place.x + x, place.y + y)));
+        let mut spots = on_screen
+            .filter(|(place, spot)| place.contains(*spot))
+            .map(|(_, spot)| spot)
+            .peekable();
         ensure!(
             spots.peek().is_some()
-                && spots.all(|spot| windows.iter().find(|window| window.rect.contains(spot)).is_some_and(is_ours)),
+                && spots.all(|spot| windows
+                    .iter()
+                    .find(|window| window.rect.contains(spot))
+                    .is_some_and(is_ours)),
             "Denied: this needs the real pointer, and the X display does not show {:.80} on top at that point. \
              Use an element that has an action, or ask the user to uncover the app.",
             app.name
@@ -126,7 +151,13 @@ pub fn lands_in(app: &App, request: &Request, windows: impl FnOnce() -> Vec<Wind
 
 /// Refuses what the Linux build of 0.2.3 turns into other input while it reports success: Return types "4".
 pub fn not_garbled(request: &Request, version: &str) -> Result<()> {
-    let given = |name| request.arguments.get(name).and_then(Value::as_str).unwrap_or_default();
+    let given = |name| {
+        request
+            .arguments
+            .get(name)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+    };
     let garbled = match request.tool.as_str() {
         "press_key" => given("key").chars().count() > 1,
         "type_text" => !given("text").is_ascii() || given("text").trim() != given("text"),
@@ -144,15 +175,27 @@ pub fn not_garbled(request: &Request, version: &str) -> Result<()> {
 /// Where the pointer would go; nowhere for an action that the app carries out itself.
 fn pointer_targets(app: &App, request: &Request) -> Result<Vec<(f64, f64)>> {
     if let ("click", Some(index)) = (request.tool.as_str(), request.text("element_index")) {
-        let Some(element) = tree::element(&app.tree, index) else { bail!("There is no element {index:.20}.") };
-        if tree::is_clickable(element) && request.arguments.get("mouse_button").is_none_or(|button| button == "left") {
+        let Some(element) = tree::element(&app.tree, index) else {
+            bail!("There is no element {index:.20}.")
+        };
+        if tree::is_clickable(element)
+            && request
+                .arguments
+                .get("mouse_button")
+                .is_none_or(|button| button == "left")
+        {
             return Ok(Vec::new());
         }
-        let Some((_, at)) = tree::frame(element) else { bail!("Element {index} has no action and is not on screen.") };
+        let Some((_, at)) = tree::frame(element) else {
+            bail!("Element {index} has no action and is not on screen.")
+        };
         return Ok(vec![(at.x + at.width / 2.0, at.y + at.height / 2.0)]);
     }
     let number = |name| request.arguments.get(name).and_then(Value::as_f64);
-    Ok(POINTS.into_iter().filter_map(|(x, y)| number(x).zip(number(y))).collect())
+    Ok(POINTS
+        .into_iter()
+        .filter_map(|(x, y)| number(x).zip(number(y)))
+        .collect())
 }
 
 #[cfg(test)]
@@ -162,21 +205,48 @@ mod tests {
     use super::*;
 
     fn window(pid: u32, x: f64, has_keyboard: bool) -> Window {
-        Window { pid: Some(pid), rect: Rect { x, y: 0.0, width: 100.0, height: 100.0 }, has_keyboard }
+        Window {
+            pid: Some(pid),
+            rect: Rect {
+                x,
+                y: 0.0,
+                width: 100.0,
+                height: 100.0,
+            },
+            has_keyboard,
+        }
     }
 
     fn app(name: &str) -> App {
-        let tree = "\t1 button Go Secondary Actions: click Frame: {x: 60, y: 0, width: 20, height: 20}".into();
-        App { name: name.into(), pid: Some(1), tree, places: vec![window(1, 0.0, false).rect], scale: 1.0 }
+        let tree =
+            "\t1 button Go Secondary Actions: click Frame: {x: 60, y: 0, width: 20, height: 20}"
+                .into();
+        App {
+            name: name.into(),
+            pid: Some(1),
+            tree,
+            places: vec![window(1, 0.0, false).rect],
+            scale: 1.0,
+        }
     }
 
     #[test]
     fn terminals_are_known_by_name_and_by_descent() {
-        for name in ["com.apple.Terminal", "com.googlecode.iterm2", "dev.warp.Warp-Stable", "qterminal", "Ghostty"] {
+        for name in [
+            "com.apple.Terminal",
+            "com.googlecode.iterm2",
+            "dev.warp.Warp-Stable",
+            "qterminal",
+            "Ghostty",
+        ] {
             assert!(not_a_terminal(&app(name), &[]).is_err(), "{name}");
         }
         for name in ["com.apple.finder", "Football", "com.microsoft.VSCode"] {
-            assert!(not_a_terminal(&app(name), &[2]).is_ok() && not_a_terminal(&app(name), &[1]).is_err(), "{name}");
+            assert!(
+                not_a_terminal(&app(name), &[2]).is_ok()
+                    && not_a_terminal(&app(name), &[1]).is_err(),
+                "{name}"
+            );
         }
     }
 
@@ -190,9 +260,16 @@ mod tests {
 
     #[test]
     fn chrome_counts_only_when_it_lies_on_top() {
-        let (ours, near, far) = (window(1, 0.0, false), window(2, 50.0, false), window(2, 100.0, false));
+        let (ours, near, far) = (
+            window(1, 0.0, false),
+            window(2, 50.0, false),
+            window(2, 100.0, false),
+        );
         assert!(is_under_chrome(Some(1), &[near, ours], &[2]));
-        assert!(!is_under_chrome(Some(1), &[ours, near], &[2]) && !is_under_chrome(Some(1), &[far, ours], &[2]));
+        assert!(
+            !is_under_chrome(Some(1), &[ours, near], &[2])
+                && !is_under_chrome(Some(1), &[far, ours], &[2])
+        );
     }
 
     #[test]
@@ -202,14 +279,26 @@ mod tests {
             ("press_key", json!({"key": "Return"}), false),
             ("set_value", json!({"element_index": "1"}), true),
             ("click", json!({"element_index": "1"}), true),
-            ("click", json!({"element_index": "1", "mouse_button": "middle"}), false),
+            (
+                "click",
+                json!({"element_index": "1", "mouse_button": "middle"}),
+                false,
+            ),
             ("click", json!({"x": 10, "y": 10}), true),
             ("click", json!({"x": 60, "y": 10}), false),
             ("click", json!({"x": -5, "y": 10}), false),
-            ("drag", json!({"from_x": 10, "from_y": 10, "to_x": 70, "to_y": 10}), false),
+            (
+                "drag",
+                json!({"from_x": 10, "from_y": 10, "to_x": 70, "to_y": 10}),
+                false,
+            ),
         ] {
             let request = Request::parse(&json!({"tool": tool, "arguments": arguments})).unwrap();
-            assert_eq!(lands_in(&app("notes"), &request, half_covered).is_ok(), lands, "{tool} {arguments}");
+            assert_eq!(
+                lands_in(&app("notes"), &request, half_covered).is_ok(),
+                lands,
+                "{tool} {arguments}"
+            );
         }
     }
 }

@@ -34,8 +34,18 @@ pub fn specs() -> Vec<Spec> {
                set_value {element_index,value}, type_text {text}, press_key {key}, scroll, drag. Not for terminals \
                or agent_browser's window.";
     vec![
-        Spec { name: LOOK, description: look, schema: schema.clone(), read_only: true },
-        Spec { name: ACT, description: act, schema, read_only: false },
+        Spec {
+            name: LOOK,
+            description: look,
+            schema: schema.clone(),
+            read_only: true,
+        },
+        Spec {
+            name: ACT,
+            description: act,
+            schema,
+            read_only: false,
+        },
     ]
 }
 
@@ -53,12 +63,21 @@ impl Tools for Desktop {
             none => none.insert(Session::start(call)?),
         };
         let verb = request.verb(call.policy).to_owned();
-        let mut progress = Progress { class: request.class(call.policy), failure: Outcome::Denied };
+        let mut progress = Progress {
+            class: request.class(call.policy),
+            failure: Outcome::Denied,
+        };
         let mut reply = session
             .run(tool, request, call, &mut progress)
-            .unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
+            .unwrap_or_else(|error| Reply {
+                is_error: true,
+                ..Reply::text(format!("{error:#}"))
+            });
         if std::mem::take(&mut session.restarted) {
-            reply.text.insert_str(0, "[Open Computer Use was started afresh: earlier element indexes are void.]\n");
+            reply.text.insert_str(
+                0,
+                "[Open Computer Use was started afresh: earlier element indexes are void.]\n",
+            );
         }
         let action = Action {
             verb: &verb,
@@ -66,8 +85,17 @@ impl Tools for Desktop {
             origin: None,
             duration: started.elapsed(),
             bytes_in: arguments.to_string().len(),
-            bytes_out: reply.text.len() + reply.images.iter().map(|image| image.bytes.len()).sum::<usize>(),
-            outcome: if reply.is_error { progress.failure } else { Outcome::Done },
+            bytes_out: reply.text.len()
+                + reply
+                    .images
+                    .iter()
+                    .map(|image| image.bytes.len())
+                    .sum::<usize>(),
+            outcome: if reply.is_error {
+                progress.failure
+            } else {
+                Outcome::Done
+            },
         };
         audit::record(call.home, call.owner, &action);
         Ok(reply)

@@ -26,10 +26,18 @@ pub struct Request {
 
 impl Request {
     pub fn parse(input: &Value) -> Result<Self> {
-        const SHAPE: &str = r#"Send {"tool": NAME, "arguments": {...}}. The tool "help" lists the names."#;
-        let tool = input["tool"].as_str().context(SHAPE)?.trim().to_ascii_lowercase();
+        const SHAPE: &str =
+            r#"Send {"tool": NAME, "arguments": {...}}. The tool "help" lists the names."#;
+        let tool = input["tool"]
+            .as_str()
+            .context(SHAPE)?
+            .trim()
+            .to_ascii_lowercase();
         let keys = input.as_object().into_iter().flat_map(Map::keys);
-        if let Some(key) = keys.into_iter().find(|key| !matches!(key.as_str(), "tool" | "arguments")) {
+        if let Some(key) = keys
+            .into_iter()
+            .find(|key| !matches!(key.as_str(), "tool" | "arguments"))
+        {
             bail!("{key:.40} belongs inside \"arguments\". {SHAPE}");
         }
         let mut arguments = match &input["arguments"] {
@@ -37,29 +45,48 @@ impl Request {
             other => other.as_object().context(SHAPE)?.clone(),
         };
         arguments.retain(|_, value| !value.is_null());
-        let grep = arguments.shift_remove("grep").map(serde_json::from_value).transpose();
-        let page = arguments.shift_remove("page").map(serde_json::from_value::<std::num::NonZeroUsize>).transpose();
+        let grep = arguments
+            .shift_remove("grep")
+            .map(serde_json::from_value)
+            .transpose();
+        let page = arguments
+            .shift_remove("page")
+            .map(serde_json::from_value::<std::num::NonZeroUsize>)
+            .transpose();
         // The sidecar wants an index as text, though its trees show a number.
         if let Some(index @ Value::Number(_)) = arguments.get_mut("element_index") {
             *index = index.to_string().into();
         }
         let is_name = |app: &Value| app.as_str().is_some_and(|name| !name.trim().is_empty());
-        ensure!(arguments.get("app").is_none_or(is_name), "\"app\" must be text: a name from {LIST}.");
+        ensure!(
+            arguments.get("app").is_none_or(is_name),
+            "\"app\" must be text: a name from {LIST}."
+        );
         Ok(Self {
             tool,
             arguments,
             grep: grep.ok().context("\"grep\" must be text.")?,
-            page: page.ok().context("\"page\" must be a whole number from 1.")?.map_or(1, usize::from),
+            page: page
+                .ok()
+                .context("\"page\" must be a whole number from 1.")?
+                .map_or(1, usize::from),
         })
     }
 
     pub fn text(&self, argument: &str) -> Option<&str> {
-        self.arguments.get(argument)?.as_str().map(str::trim).filter(|text| !text.is_empty())
+        self.arguments
+            .get(argument)?
+            .as_str()
+            .map(str::trim)
+            .filter(|text| !text.is_empty())
     }
 
     /// The policy's table decides, never the sidecar's hints, which call even a click harmless.
     pub fn class(&self, policy: &Policy) -> Class {
-        let is = |argument, value: &str| self.text(argument).map(|given| given.eq_ignore_ascii_case(value));
+        let is = |argument, value: &str| {
+            self.text(argument)
+                .map(|given| given.eq_ignore_ascii_case(value))
+        };
         let listed = policy.desktop_tools.get(&self.tool).copied();
         if is("click_method", "global") == Some(true) {
             Class::Forbidden
@@ -74,16 +101,27 @@ impl Request {
 
     /// The name for the audit log, which takes no text of the model's.
     pub fn verb(&self, policy: &Policy) -> &str {
-        if self.tool == HELP || policy.desktop_tools.contains_key(&self.tool) { &self.tool } else { "unknown" }
+        if self.tool == HELP || policy.desktop_tools.contains_key(&self.tool) {
+            &self.tool
+        } else {
+            "unknown"
+        }
     }
 
     /// Refuses what the sidecar does not offer. It would ignore an unknown argument, and so do something else.
     pub fn check(&self, tools: &[Tool]) -> Result<()> {
         let tool = find(tools, &self.tool)?;
-        let unknown = self.arguments.keys().find(|name| tool.schema["properties"].get(name).is_none());
+        let unknown = self
+            .arguments
+            .keys()
+            .find(|name| tool.schema["properties"].get(name).is_none());
         let missing = required(tool).find(|name| !self.arguments.contains_key(*name));
         match (unknown, missing) {
-            (Some(name), _) => bail!("{} has no argument {name:.40}. Use {}.", tool.name, signature(tool)),
+            (Some(name), _) => bail!(
+                "{} has no argument {name:.40}. Use {}.",
+                tool.name,
+                signature(tool)
+            ),
             (_, Some(name)) => bail!("{} needs {name}. Use {}.", tool.name, signature(tool)),
             _ => Ok(()),
         }
@@ -91,14 +129,21 @@ impl Request {
 
     /// What the person is asked to approve.
     pub fn question(&self) -> String {
-        format!("Desktop: {} {}", self.tool, Value::Object(self.arguments.clone()))
+        format!(
+            "Desktop: {} {}",
+            self.tool,
+            Value::Object(self.arguments.clone())
+        )
     }
 
     /// The answer to `help`: every tool in a line, or one in full.
     pub fn help(&self, tools: &[Tool], policy: &Policy) -> Result<String> {
         if let Some(name) = self.text("tool") {
             let tool = find(tools, name)?;
-            return Ok(format!("{}: {}\n{}", tool.name, tool.description, tool.schema));
+            return Ok(format!(
+                "{}: {}\n{}",
+                tool.name, tool.description, tool.schema
+            ));
         }
         let mut text = String::new();
         for tool in tools {
@@ -114,19 +159,38 @@ impl Request {
 }
 
 fn find<'a>(tools: &'a [Tool], name: &str) -> Result<&'a Tool> {
-    tools.iter().find(|tool| tool.name == name).with_context(|| {
-        let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
-        format!("The desktop has no tool {name:.40}. It has {HELP}, {}.", names.join(", "))
-    })
+    tools
+        .iter()
+        .find(|tool| tool.name == name)
+        .with_context(|| {
+            let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
+            format!(
+                "The desktop has no tool {name:.40}. It has {HELP}, {}.",
+                names.join(", ")
+            )
+        })
 }
 
 fn required(tool: &Tool) -> impl Iterator<Item = &str> {
-    tool.schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
+    tool.schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 fn signature(tool: &Tool) -> String {
-    let names = tool.schema["properties"].as_object().into_iter().flat_map(Map::keys);
-    let marked = names.map(|name| if required(tool).any(|it| it == name) { name.clone() } else { format!("{name}?") });
+    let names = tool.schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys);
+    let marked = names.map(|name| {
+        if required(tool).any(|it| it == name) {
+            name.clone()
+        } else {
+            format!("{name}?")
+        }
+    });
     format!("{}({})", tool.name, marked.collect::<Vec<_>>().join(", "))
 }
 
@@ -140,16 +204,36 @@ mod tests {
     fn a_class_comes_from_the_table_and_the_arguments() {
         for (tool, arguments, class) in [
             ("list_apps", json!(null), Class::Observe),
-            ("get_app_state", json!({"window_placement": "keep"}), Class::Observe),
-            ("get_app_state", json!({"window_placement": "agent_display"}), Class::Privileged),
+            (
+                "get_app_state",
+                json!({"window_placement": "keep"}),
+                Class::Observe,
+            ),
+            (
+                "get_app_state",
+                json!({"window_placement": "agent_display"}),
+                Class::Privileged,
+            ),
             ("click", json!({}), Class::Privileged),
-            ("click", json!({"click_method": " Global"}), Class::Forbidden),
+            (
+                "click",
+                json!({"click_method": " Global"}),
+                Class::Forbidden,
+            ),
             ("read_clipboard", json!({}), Class::Privileged),
             ("added_next_year", json!({}), Class::Privileged),
-            (" JS", json!({"window_placement": "restore"}), Class::Forbidden),
+            (
+                " JS",
+                json!({"window_placement": "restore"}),
+                Class::Forbidden,
+            ),
         ] {
             let request = Request::parse(&json!({"tool": tool, "arguments": arguments})).unwrap();
-            assert_eq!(request.class(&Policy::shipped()), class, "{tool} {arguments}");
+            assert_eq!(
+                request.class(&Policy::shipped()),
+                class,
+                "{tool} {arguments}"
+            );
         }
     }
 
@@ -159,11 +243,26 @@ mod tests {
             (json!([]), "Send {"),
             (json!({"tool": "click", "app": "x"}), "app belongs inside"),
             (json!({"tool": "click", "arguments": []}), "Send {"),
-            (json!({"tool": "click", "arguments": {"app": 7}}), "must be text"),
-            (json!({"tool": "click", "arguments": {"app": " "}}), "a name from"),
-            (json!({"tool": "list_apps", "arguments": {"page": 0}}), "from 1"),
+            (
+                json!({"tool": "click", "arguments": {"app": 7}}),
+                "must be text",
+            ),
+            (
+                json!({"tool": "click", "arguments": {"app": " "}}),
+                "a name from",
+            ),
+            (
+                json!({"tool": "list_apps", "arguments": {"page": 0}}),
+                "from 1",
+            ),
         ] {
-            assert!(Request::parse(&input).unwrap_err().to_string().contains(said), "{input}");
+            assert!(
+                Request::parse(&input)
+                    .unwrap_err()
+                    .to_string()
+                    .contains(said),
+                "{input}"
+            );
         }
     }
 }

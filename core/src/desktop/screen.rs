@@ -38,7 +38,9 @@ impl Screen {
             let display = kept.map_or_else(Display::connect, Ok).ok()?;
             answer.send((display.windows().ok()?, display)).ok()
         });
-        let Ok((windows, display)) = answered.recv_timeout(PATIENCE) else { return Vec::new() };
+        let Ok((windows, display)) = answered.recv_timeout(PATIENCE) else {
+            return Vec::new();
+        };
         self.0.set(Some(display));
         windows
     }
@@ -74,26 +76,41 @@ impl Display {
         let (active, stack) = (property(*root, self.active)?, property(*root, self.stack)?);
         let (active, stack) = (numbers(active)?.first().copied(), numbers(stack)?);
         let ask = |window| {
-            let (size, at) = (x.get_geometry(window)?, x.translate_coordinates(window, *root, 0, 0)?);
+            let (size, at) = (
+                x.get_geometry(window)?,
+                x.translate_coordinates(window, *root, 0, 0)?,
+            );
             let (border, pid) = (property(window, self.border)?, property(window, self.pid)?);
             let state = x.get_window_attributes(window)?;
             anyhow::Ok(move || {
                 let (size, at) = (size.reply()?, at.reply()?);
-                let [left, right, top, bottom] =
-                    <[u32; 4]>::try_from(numbers(border)?).unwrap_or_default().map(f64::from);
+                let [left, right, top, bottom] = <[u32; 4]>::try_from(numbers(border)?)
+                    .unwrap_or_default()
+                    .map(f64::from);
                 let rect = Rect {
                     x: f64::from(at.dst_x) - left,
                     y: f64::from(at.dst_y) - top,
                     width: f64::from(size.width) + left + right,
                     height: f64::from(size.height) + top + bottom,
                 };
-                let window = Window { pid: numbers(pid)?.pop(), rect, has_keyboard: active == Some(window) };
+                let window = Window {
+                    pid: numbers(pid)?.pop(),
+                    rect,
+                    has_keyboard: active == Some(window),
+                };
                 anyhow::Ok((state.reply()?.map_state == MapState::VIEWABLE).then_some(window))
             })
         };
-        let asked = stack.into_iter().rev().map(ask).collect::<Result<Vec<_>>>()?;
+        let asked = stack
+            .into_iter()
+            .rev()
+            .map(ask)
+            .collect::<Result<Vec<_>>>()?;
         // A window that closes meanwhile gives an error, and is left out.
-        Ok(asked.into_iter().filter_map(|answer| answer().ok()?).collect())
+        Ok(asked
+            .into_iter()
+            .filter_map(|answer| answer().ok()?)
+            .collect())
     }
 }
 

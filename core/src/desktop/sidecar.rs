@@ -55,7 +55,13 @@ pub fn command(program: &Path) -> Command {
     command.env("OPEN_COMPUTER_USE_ALLOW_GLOBAL_POINTER_FALLBACKS", "0");
     if cfg!(target_os = "linux") {
         // It runs the first `python3` it finds, and only the system's has the accessibility bindings.
-        command.env("PATH", format!("/usr/bin:{}", env::text("PATH").as_deref().unwrap_or("/bin")));
+        command.env(
+            "PATH",
+            format!(
+                "/usr/bin:{}",
+                env::text("PATH").as_deref().unwrap_or("/bin")
+            ),
+        );
     }
     command
 }
@@ -68,17 +74,41 @@ impl Sidecar {
         }
         let mut command = command(program);
         // Its stderr would land in a harness's log, and may quote a window.
-        command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .arg("mcp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut group = Group(command::detach(&mut command)?);
-        let (input, output) = group.0.stdout.take().zip(group.0.stdin.take()).context("the sidecar has no pipes")?;
+        let (input, output) = group
+            .0
+            .stdout
+            .take()
+            .zip(group.0.stdin.take())
+            .context("the sidecar has no pipes")?;
         let channel = Channel::new(input.into(), output.into())?;
-        let mut sidecar = Self { channel, group, last_id: 0, version: String::new(), tools: Vec::new() };
+        let mut sidecar = Self {
+            channel,
+            group,
+            last_id: 0,
+            version: String::new(),
+            tools: Vec::new(),
+        };
         let client = json!({"name": "aus", "version": env!("CARGO_PKG_VERSION")});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
-        let welcome = sidecar.request::<Value>("initialize", &hello, budget)?.map_err(anyhow::Error::msg)?;
-        sidecar.version = welcome["serverInfo"]["version"].as_str().unwrap_or_default().into();
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+        let welcome = sidecar
+            .request::<Value>("initialize", &hello, budget)?
+            .map_err(anyhow::Error::msg)?;
+        sidecar.version = welcome["serverInfo"]["version"]
+            .as_str()
+            .unwrap_or_default()
+            .into();
         sidecar.notify("notifications/initialized", budget)?;
-        sidecar.tools = sidecar.request::<Listed>("tools/list", &json!({}), budget)?.map_err(anyhow::Error::msg)?.tools;
+        sidecar.tools = sidecar
+            .request::<Listed>("tools/list", &json!({}), budget)?
+            .map_err(anyhow::Error::msg)?
+            .tools;
         Ok(sidecar)
     }
 
@@ -88,7 +118,12 @@ impl Sidecar {
     }
 
     /// After an `Err` the sidecar's state is unknown, and it must be dropped.
-    pub fn call(&mut self, tool: &str, arguments: &Map<String, Value>, budget: &Budget) -> Result<Answer> {
+    pub fn call(
+        &mut self,
+        tool: &str,
+        arguments: &Map<String, Value>,
+        budget: &Budget,
+    ) -> Result<Answer> {
         #[derive(Deserialize)]
         struct Block {
             text: Option<String>,
@@ -100,18 +135,36 @@ impl Sidecar {
             #[serde(default, rename = "isError")]
             is_error: bool,
         }
-        Ok(match self.request::<Called>("tools/call", &json!({"name": tool, "arguments": arguments}), budget)? {
-            Ok(Called { content, is_error }) => Answer {
-                text: content.iter().filter_map(|block| block.text.as_deref()).collect::<Vec<_>>().join("\n"),
-                screenshot: content.iter().find_map(|block| BASE64_STANDARD.decode(block.data.as_ref()?).ok()),
-                is_error,
+        Ok(
+            match self.request::<Called>(
+                "tools/call",
+                &json!({"name": tool, "arguments": arguments}),
+                budget,
+            )? {
+                Ok(Called { content, is_error }) => Answer {
+                    text: content
+                        .iter()
+                        .filter_map(|block| block.text.as_deref())
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                    screenshot: content
+                        .iter()
+                        .find_map(|block| BASE64_STANDARD.decode(block.data.as_ref()?).ok()),
+                    is_error,
+                },
+                Err(text) => Answer {
+                    text,
+                    screenshot: None,
+                    is_error: true,
+                },
             },
-            Err(text) => Answer { text, screenshot: None, is_error: true },
-        })
+        )
     }
 
     pub fn notify(&mut self, method: &str, budget: &Budget) -> Result<()> {
-        Ok(self.channel.send(&json!({"jsonrpc": "2.0", "method": method}), budget)?)
+        Ok(self
+            .channel
+            .send(&json!({"jsonrpc": "2.0", "method": method}), budget)?)
     }
 
     /// The result, or the message of the sidecar's own refusal.
@@ -122,8 +175,10 @@ impl Sidecar {
         budget: &Budget,
     ) -> Result<Result<T, String>> {
         self.last_id += 1;
-        self.channel
-            .send(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}), budget)?;
+        self.channel.send(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}),
+            budget,
+        )?;
         for _ in 0..=MAX_STRAY_LINES {
             let mut message: Value = match self.channel.receive(budget) {
                 Err(channel::Error::Json(_)) => continue,
@@ -136,7 +191,10 @@ impl Sidecar {
                 return Ok(Err(refusal.to_owned()));
             }
             // The parser's own message would quote the result, which no guard has seen yet.
-            return serde_json::from_value(message["result"].take()).ok().map(Ok).context("its answer was not MCP");
+            return serde_json::from_value(message["result"].take())
+                .ok()
+                .map(Ok)
+                .context("its answer was not MCP");
         }
         bail!("it sent over {MAX_STRAY_LINES} lines that were not an answer")
     }

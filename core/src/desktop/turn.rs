@@ -35,7 +35,11 @@ pub struct Held {
 impl Held {
     /// Fails if another owner controls the desktop.
     pub fn may_control(&self, home: &Home) -> Result<()> {
-        if self.control.is_some() { Ok(()) } else { lock(home).map(drop) }
+        if self.control.is_some() {
+            Ok(())
+        } else {
+            lock(home).map(drop)
+        }
     }
 
     pub fn take_control(&mut self, home: &Home, owner: &Owner) -> Result<()> {
@@ -66,9 +70,21 @@ impl Drop for Held {
 /// would be. Where the environment names no desktop, only the agents of this home are known to share one.
 fn shared(home: &Home) -> Result<PathBuf> {
     // `:0` and `:0.1` are screens with one keyboard.
-    let x = || Some(env::text("DISPLAY")?.rsplit(':').next()?.split('.').next()?.to_owned());
-    let desktop =
-        if cfg!(target_os = "macos") { Some("aqua".into()) } else { x().or_else(|| env::text("WAYLAND_DISPLAY")) };
+    let x = || {
+        Some(
+            env::text("DISPLAY")?
+                .rsplit(':')
+                .next()?
+                .split('.')
+                .next()?
+                .to_owned(),
+        )
+    };
+    let desktop = if cfg!(target_os = "macos") {
+        Some("aqua".into())
+    } else {
+        x().or_else(|| env::text("WAYLAND_DISPLAY"))
+    };
     match desktop {
         Some(name) => Home::at(Path::new(&format!("/aus-desktop/{name}"))).private_sockets(),
         None => home.private_sockets(),
@@ -78,9 +94,11 @@ fn shared(home: &Home) -> Result<PathBuf> {
 fn lock(home: &Home) -> Result<Lock> {
     let folder = shared(home)?;
     let Some(lock) = Lock::try_take(&folder.join("desktop.lock"))? else {
-        let who =
-            files::read_json::<Owner>(&folder.join(CONTROLLER)).map_or("another agent".into(), |it| it.to_string());
-        bail!("The desktop is controlled by {who} until its turn ends. Nothing ran. You can still look.");
+        let who = files::read_json::<Owner>(&folder.join(CONTROLLER))
+            .map_or("another agent".into(), |it| it.to_string());
+        bail!(
+            "The desktop is controlled by {who} until its turn ends. Nothing ran. You can still look."
+        );
     };
     Ok(lock)
 }
@@ -99,9 +117,14 @@ impl Keeper {
         files::if_present(fs_err::remove_file(&socket))?;
         let listener = UnixListener::bind(&socket)?;
         listener.set_nonblocking(true)?;
-        let keeper = Self { held: Arc::default(), stop: Cancel::new()?, socket };
+        let keeper = Self {
+            held: Arc::default(),
+            stop: Cancel::new()?,
+            socket,
+        };
         let (held, stop) = (Arc::downgrade(&keeper.held), keeper.stop.clone());
-        std::thread::Builder::new().spawn(move || keep(&listener, &held, &stop, idle.max(Duration::from_secs(1))))?;
+        std::thread::Builder::new()
+            .spawn(move || keep(&listener, &held, &stop, idle.max(Duration::from_secs(1))))?;
         Ok(keeper)
     }
 
@@ -121,13 +144,17 @@ impl Drop for Keeper {
 fn keep(listener: &UnixListener, held: &Weak<Mutex<Held>>, stop: &Cancel, idle: Duration) {
     let mut wait = idle;
     while stop.budget(wait).readable(listener.as_fd()) != Err(Stopped::Cancelled) {
-        let (event, Some(held)) = (listener.accept(), held.upgrade()) else { return };
+        let (event, Some(held)) = (listener.accept(), held.upgrade()) else {
+            return;
+        };
         let mut held = held.lock().unwrap_or_else(PoisonError::into_inner);
         if event.is_ok() || held.until.is_some_and(|until| until <= Instant::now()) {
             held.end_turn();
         }
         // Between turns it wakes once per idle period, which is soon enough for any turn that begins meanwhile.
-        wait = held.until.map_or(idle, |until| until.saturating_duration_since(Instant::now()));
+        wait = held.until.map_or(idle, |until| {
+            until.saturating_duration_since(Instant::now())
+        });
     }
 }
 
@@ -139,14 +166,21 @@ struct Record {
 
 /// Notes the sidecar, so that one which hangs while its server is killed can still be ended.
 pub fn record(home: &Home, owner: &Owner, sidecar: Process) -> Result<()> {
-    files::write_json(&owner.folder(home).join(RECORD), &Record { server: Process::current()?, sidecar })
+    files::write_json(
+        &owner.folder(home).join(RECORD),
+        &Record {
+            server: Process::current()?,
+            sidecar,
+        },
+    )
 }
 
 /// Tells the owner's sidecar that the turn has ended, and gives up the desktop. Any process may call it.
 pub fn end(home: &Home, owner: &Owner) {
     if let Ok(server) = UnixStream::connect(owner.sockets(home).join(SOCKET)) {
         let _ = Budget::of(PATIENCE).readable(server.as_fd());
-    } else if let Some(Record { server, sidecar }) = files::read_json(&owner.folder(home).join(RECORD))
+    } else if let Some(Record { server, sidecar }) =
+        files::read_json(&owner.folder(home).join(RECORD))
         && !server.is_alive()
         && sidecar.is_alive()
     {

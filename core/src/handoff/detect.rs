@@ -79,12 +79,27 @@ pub fn signal(url: &str, facts: Facts) -> Option<Signal> {
 /// `/admin/auth/user/add`, a word names a section and not the page.
 fn has_login_segment(url: &str) -> bool {
     let (address, fragment) = url.split_once('#').unwrap_or((url, ""));
-    let path =
-        address.split_once("://").and_then(|(_, rest)| rest.split('?').next()?.split_once('/')).unwrap_or_default().1;
-    let route = fragment.trim_start_matches('!').strip_prefix('/').and_then(|route| route.split('?').next());
-    let segments = route.unwrap_or(path).rsplit('/').filter(|segment| !segment.is_empty()).take(2);
+    let path = address
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split('?').next()?.split_once('/'))
+        .unwrap_or_default()
+        .1;
+    let route = fragment
+        .trim_start_matches('!')
+        .strip_prefix('/')
+        .and_then(|route| route.split('?').next());
+    let segments = route
+        .unwrap_or(path)
+        .rsplit('/')
+        .filter(|segment| !segment.is_empty())
+        .take(2);
     segments.enumerate().any(|(from_end, segment)| {
-        let word = segment.split(['.', ';']).next().unwrap_or_default().to_ascii_lowercase().replace(['-', '_'], "");
+        let word = segment
+            .split(['.', ';'])
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .replace(['-', '_'], "");
         SEGMENTS.contains(&word.as_str()) && (from_end == 0 || word != "auth")
     })
 }
@@ -95,11 +110,28 @@ mod tests {
 
     #[test]
     fn only_a_whole_segment_counts() {
-        for url in ["/login", "/users/sign_in?x=1", "/Login.aspx", "/o/oauth2/auth", "/#/sign-in", "/mfa/challenge/"] {
+        for url in [
+            "/login",
+            "/users/sign_in?x=1",
+            "/Login.aspx",
+            "/o/oauth2/auth",
+            "/#/sign-in",
+            "/mfa/challenge/",
+        ] {
             assert!(has_login_segment(&format!("https://a.test{url}")), "{url}");
         }
-        for url in ["/blog/login-tips", "/authors", "/?next=/login", "/admin/auth/user/", "/page#login", ""] {
-            assert!(!has_login_segment(&format!("https://login.test{url}")), "{url}");
+        for url in [
+            "/blog/login-tips",
+            "/authors",
+            "/?next=/login",
+            "/admin/auth/user/",
+            "/page#login",
+            "",
+        ] {
+            assert!(
+                !has_login_segment(&format!("https://login.test{url}")),
+                "{url}"
+            );
         }
     }
 }

@@ -42,7 +42,8 @@ pub struct Lease {
 }
 
 pub fn path(home: &Home, owner: &Owner) -> PathBuf {
-    home.join("auth-handoffs").join(format!("{}.json", owner.name()))
+    home.join("auth-handoffs")
+        .join(format!("{}.json", owner.name()))
 }
 
 pub fn read(home: &Home, owner: &Owner) -> Option<Lease> {
@@ -51,11 +52,18 @@ pub fn read(home: &Home, owner: &Owner) -> Option<Lease> {
 
 /// The owner's lease, if it is waiting, has not expired, and its Chrome is alive.
 pub fn waiting(home: &Home, owner: &Owner) -> Option<Lease> {
-    read(home, owner).filter(|lease| lease.is_waiting() && !lease.has_expired() && lease.chrome.is_alive())
+    read(home, owner)
+        .filter(|lease| lease.is_waiting() && !lease.has_expired() && lease.chrome.is_alive())
 }
 
 impl Lease {
-    pub(super) fn new(state: State, record: &Record, page: &Page, tab: &str, policy: &policy::Handoff) -> Result<Self> {
+    pub(super) fn new(
+        state: State,
+        record: &Record,
+        page: &Page,
+        tab: &str,
+        policy: &policy::Handoff,
+    ) -> Result<Self> {
         let paths = Paths::of(&record.plan.home, &record.plan.owner);
         Ok(Self {
             state,

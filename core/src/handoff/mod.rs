@@ -25,7 +25,9 @@ const HEADLESS: &str = "A handoff to the person is impossible, because the brows
 /// The launcher of the very Chrome and profile that the lease pins.
 fn connect(home: &Home, owner: &Owner, lease: &Lease) -> Result<Launcher> {
     match Record::running(home, owner) {
-        Some(record) if record.chrome == lease.chrome && record.profile == lease.profile => Launcher::connect(&record),
+        Some(record) if record.chrome == lease.chrome && record.profile == lease.profile => {
+            Launcher::connect(&record)
+        }
         _ => bail!("The browser {}.", lifecycle::why_gone(home, owner).1),
     }
 }
@@ -41,13 +43,20 @@ pub(crate) fn refuse_while_waiting(home: &Home, owner: &Owner) -> Result<()> {
 }
 
 /// Keeps a provisional lease for as long as the page looks like a login. Returns a line when one begins.
-pub(crate) fn track(record: &Record, page: &Page, tab: &str, policy: &policy::Handoff) -> Result<Option<String>> {
+pub(crate) fn track(
+    record: &Record,
+    page: &Page,
+    tab: &str,
+    policy: &policy::Handoff,
+) -> Result<Option<String>> {
     let (home, owner) = (&record.plan.home, &record.plan.owner);
     let held = lease::read(home, owner);
     match (page.login, held) {
         (None, None) => Ok(None),
         (_, Some(held)) if held.is_waiting() => Ok(None),
-        (None, Some(_)) => Ok(files::if_present(fs_err::remove_file(lease::path(home, owner))).map(|_| None)?),
+        (None, Some(_)) => {
+            Ok(files::if_present(fs_err::remove_file(lease::path(home, owner))).map(|_| None)?)
+        }
         (Some(_), Some(held)) if held.target == page.target => Ok(None),
         (Some(signal), _) => {
             Lease::new(State::Provisional, record, page, tab, policy)?.write(home, owner)?;
@@ -72,34 +81,55 @@ pub(crate) fn start(
     policy: &policy::Handoff,
 ) -> Result<String> {
     let _lock = lifecycle::lock(home, owner)?;
-    let record = Record::running(home, owner).context("No page is open. Open the page for the person first.")?;
+    let record = Record::running(home, owner)
+        .context("No page is open. Open the page for the person first.")?;
     ensure!(record.plan.visible, HEADLESS);
-    let mut lease =
-        lease::waiting(home, owner).map_or_else(|| Lease::new(State::Waiting, &record, page, tab, policy), Ok)?;
-    lease.goal = goal.map(|goal| cut(goal.trim(), GOAL_CHARACTERS)).or(lease.goal);
+    let mut lease = lease::waiting(home, owner).map_or_else(
+        || Lease::new(State::Waiting, &record, page, tab, policy),
+        Ok,
+    )?;
+    lease.goal = goal
+        .map(|goal| cut(goal.trim(), GOAL_CHARACTERS))
+        .or(lease.goal);
     present::present(home, owner, lease)
 }
 
 /// At the end of a turn: the line for the person, if the browser is to wait for them.
 pub fn turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
-    let Some(record) = Record::running(home, owner).filter(|record| record.plan.visible) else { return Ok(None) };
+    let Some(record) = Record::running(home, owner).filter(|record| record.plan.visible) else {
+        return Ok(None);
+    };
     let _lock = lifecycle::lock(home, owner)?;
     let lease = match lease::read(home, owner) {
         Some(lease) if lease.is_waiting() => Some(lease).filter(|lease| !lease.has_expired()),
         // The page decides, not the provisional lease: it may have changed since the last call.
         held => {
-            let peek = |mut launcher: Launcher| launcher.ask::<Option<Page>>(Request::Peek(None), &Budget::seconds(4));
+            let peek = |mut launcher: Launcher| {
+                launcher.ask::<Option<Page>>(Request::Peek(None), &Budget::seconds(4))
+            };
             let page = Launcher::connect(&record).and_then(peek)?;
             // One that is too busy to be asked is taken to be as it was.
-            let was_login =
-                |page: &Page| page.health == Health::Busy && held.as_ref().is_some_and(|it| it.target == page.target);
+            let was_login = |page: &Page| {
+                page.health == Health::Busy
+                    && held.as_ref().is_some_and(|it| it.target == page.target)
+            };
             let page = page.filter(|page| page.login.is_some() || was_login(page));
             let tab = held.map(|held| held.tab).unwrap_or_default();
-            let lease = |page| Lease::new(State::Waiting, &record, &page, &tab, &policy::overrides::load(home).handoff);
+            let lease = |page| {
+                Lease::new(
+                    State::Waiting,
+                    &record,
+                    &page,
+                    &tab,
+                    &policy::overrides::load(home).handoff,
+                )
+            };
             page.map(lease).transpose()?
         }
     };
-    lease.map(|lease| present::present(home, owner, lease)).transpose()
+    lease
+        .map(|lease| present::present(home, owner, lease))
+        .transpose()
 }
 
 /// The lease with its page as it is now, verified. If the person closed that tab, as a login popup closes itself,
@@ -107,9 +137,14 @@ pub fn turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
 pub(crate) fn inspect(home: &Home, owner: &Owner) -> Result<(Lease, Page)> {
     let lease = lease::read(home, owner).context("No handoff is waiting.")?;
     let look = || {
-        ensure!(!(lease.is_waiting() && lease.has_expired()), "The login handoff expired, and the browser was closed.");
-        let page = connect(home, owner, &lease)?
-            .ask::<Option<Page>>(Request::Peek(Some(lease.target.clone())), &Budget::of(PROMPTLY))?;
+        ensure!(
+            !(lease.is_waiting() && lease.has_expired()),
+            "The login handoff expired, and the browser was closed."
+        );
+        let page = connect(home, owner, &lease)?.ask::<Option<Page>>(
+            Request::Peek(Some(lease.target.clone())),
+            &Budget::of(PROMPTLY),
+        )?;
         page.context("The browser window was closed.")
     };
     match look() {
@@ -125,7 +160,9 @@ pub(crate) fn inspect(home: &Home, owner: &Owner) -> Result<(Lease, Page)> {
 
 /// On the person's next prompt: what the model must know to go on.
 pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
-    let Some(held) = lease::read(home, owner).filter(Lease::is_waiting) else { return Ok(None) };
+    let Some(held) = lease::read(home, owner).filter(Lease::is_waiting) else {
+        return Ok(None);
+    };
     let goal = held.goal.as_deref().map_or_else(
         || "Your goal was to go on with the task that this page interrupted.".to_owned(),
         |goal| {
@@ -138,12 +175,21 @@ pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
     let state = match inspect(home, owner) {
         Ok((_, page)) => {
             let _lock = lifecycle::lock(home, owner)?;
-            let lease = Lease { prompted: true, target: page.target.clone(), ..held.clone() };
+            let lease = Lease {
+                prompted: true,
+                target: page.target.clone(),
+                ..held.clone()
+            };
             lease.write(home, owner)?;
             present::select(&mut connect(home, owner, &lease)?, &page.target);
             let looks = page.login.map_or_else(
                 || "The page no longer looks like a login.".to_owned(),
-                |signal| format!("The page still looks like a login: it {}.", signal.describe()),
+                |signal| {
+                    format!(
+                        "The page still looks like a login: it {}.",
+                        signal.describe()
+                    )
+                },
             );
             format!(
                 "{looks} Before any browsing, resolve the handoff with agent_browser_auth: success, wait or cancel. \
@@ -153,18 +199,31 @@ pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
         }
         Err(ended) => ended.to_string(),
     };
-    Ok(Some(format!("[aus] The browser was left to the person at {}. {state}\n{goal}", held.origin)))
+    Ok(Some(format!(
+        "[aus] The browser was left to the person at {}. {state}\n{goal}",
+        held.origin
+    )))
 }
 
 /// `agent_browser_auth wait`.
 pub(crate) fn extend(home: &Home, owner: &Owner, policy: &policy::Handoff) -> Result<String> {
     let (mut lease, _) = inspect(home, owner)?;
-    ensure!(lease.is_waiting(), "No handoff is waiting. Begin one with `start`.");
+    ensure!(
+        lease.is_waiting(),
+        "No handoff is waiting. Begin one with `start`."
+    );
     let _lock = lifecycle::lock(home, owner)?;
     let cap = lease.began + policy.max_seconds;
     lease.expires = cap.min(ids::now() + policy.lease_seconds);
-    let last = if lease.expires == cap { " It cannot be extended further." } else { "" };
-    Ok(format!("{}{last}\nTell the person that, and end your turn.", present::present(home, owner, lease)?))
+    let last = if lease.expires == cap {
+        " It cannot be extended further."
+    } else {
+        ""
+    };
+    Ok(format!(
+        "{}{last}\nTell the person that, and end your turn.",
+        present::present(home, owner, lease)?
+    ))
 }
 
 /// Gives the browser back to the agent.

@@ -20,11 +20,16 @@ pub(super) enum Presentation {
 
 impl Presentation {
     pub fn from_env() -> Result<Self> {
-        match env::text("AUS_AUTH_PRESENTATION").map(|value| value.to_lowercase()).as_deref() {
+        match env::text("AUS_AUTH_PRESENTATION")
+            .map(|value| value.to_lowercase())
+            .as_deref()
+        {
             None | Some("notify" | "notification" | "background") => Ok(Self::Notify),
             Some("foreground") => Ok(Self::Foreground),
             Some("silent") => Ok(Self::Silent),
-            Some(other) => bail!("AUS_AUTH_PRESENTATION is {other:?}. Set it to notify, foreground or silent."),
+            Some(other) => {
+                bail!("AUS_AUTH_PRESENTATION is {other:?}. Set it to notify, foreground or silent.")
+            }
         }
     }
 }
@@ -40,7 +45,9 @@ pub(super) fn present(home: &Home, owner: &Owner, mut lease: Lease) -> Result<St
         select(&mut launcher, &lease.target);
         let shown = match presentation.as_ref().unwrap_or(&Presentation::Notify) {
             Presentation::Notify => platform::notify::handoff(home).map(drop),
-            Presentation::Foreground => launcher.ask::<bool>(Request::Activate, &Budget::of(PROMPTLY)).map(drop),
+            Presentation::Foreground => launcher
+                .ask::<bool>(Request::Activate, &Budget::of(PROMPTLY))
+                .map(drop),
             Presentation::Silent => Ok(()),
         };
         if let Err(error) = shown {
@@ -52,13 +59,18 @@ pub(super) fn present(home: &Home, owner: &Owner, mut lease: Lease) -> Result<St
          then reply here. It stays open for {} min.{}",
         lease.origin,
         lease.minutes_left(),
-        presentation.err().map(|mistake| format!(" {mistake}")).unwrap_or_default()
+        presentation
+            .err()
+            .map(|mistake| format!(" {mistake}"))
+            .unwrap_or_default()
     ))
 }
 
 /// A tab that could not be shown is no reason to end a handoff.
 pub(super) fn select(launcher: &mut Launcher, target: &str) {
-    if let Err(error) = launcher.ask::<()>(Request::Select(target.to_owned()), &Budget::of(PROMPTLY)) {
+    if let Err(error) =
+        launcher.ask::<()>(Request::Select(target.to_owned()), &Budget::of(PROMPTLY))
+    {
         tracing::warn!("the waiting tab was not selected: {error:#}");
     }
 }
@@ -71,14 +83,20 @@ pub fn open_for_agent(home: &Home, owner: &Owner) -> Result<String> {
     } else {
         "The person has not asked"
     };
-    ensure!(lease.prompted, "{why}, so the browser stays where it is. They can switch to it, or run `aus auth open`.");
+    ensure!(
+        lease.prompted,
+        "{why}, so the browser stays where it is. They can switch to it, or run `aus auth open`."
+    );
     open(home, owner, &lease)
 }
 
 /// `aus auth open`: the handoff that began last.
 pub fn open_for_person(home: &Home) -> Result<String> {
-    let waiting = owner::records(home).filter_map(|record| Some((lease::waiting(home, &record.owner)?, record.owner)));
-    let (lease, owner) = waiting.max_by_key(|(lease, _)| lease.began).context("No browser is waiting for you.")?;
+    let waiting = owner::records(home)
+        .filter_map(|record| Some((lease::waiting(home, &record.owner)?, record.owner)));
+    let (lease, owner) = waiting
+        .max_by_key(|(lease, _)| lease.began)
+        .context("No browser is waiting for you.")?;
     open(home, &owner, &lease)
 }
 
@@ -91,6 +109,10 @@ fn open(home: &Home, owner: &Owner, lease: &Lease) -> Result<String> {
         launcher.ask::<bool>(Request::Activate, &budget)?,
         "The browser was asked to come to the front, but it is not there. The person must switch to it by hand."
     );
-    let note = if page.target == lease.target { "" } else { " The tab that was waiting has closed." };
+    let note = if page.target == lease.target {
+        ""
+    } else {
+        " The tab that was waiting has closed."
+    };
     Ok(format!("The browser is in front.{note}"))
 }

@@ -8,7 +8,8 @@ use anyhow::{Result, bail};
 
 use crate::env;
 
-const CURE: &str = "Start from a graphical session, or set AUS_BROWSER_VISIBLE=0 to browse without a window.";
+const CURE: &str =
+    "Start from a graphical session, or set AUS_BROWSER_VISIBLE=0 to browse without a window.";
 const X_PORT: u16 = 6000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +36,12 @@ pub fn check() -> Result<Display> {
     if cfg!(target_os = "macos") {
         return Ok(Display::MacOs);
     }
-    let x11 = env::text("DISPLAY").map(|name| (XDisplay::parse(&name).and_then(|it| it.connect()).is_some(), name));
+    let x11 = env::text("DISPLAY").map(|name| {
+        (
+            XDisplay::parse(&name).and_then(|it| it.connect()).is_some(),
+            name,
+        )
+    });
     let wayland = env::text("WAYLAND_DISPLAY").map(|name| (wayland_answers(&name), name));
     choose(x11, wayland)
 }
@@ -49,7 +55,9 @@ fn choose(x11: Option<(bool, String)>, wayland: Option<(bool, String)>) -> Resul
         (Some((_, x11)), None) => {
             format!("DISPLAY is {x11:?}, but no X server answers there (has that session ended?)")
         }
-        (None, Some((_, wayland))) => format!("WAYLAND_DISPLAY is {wayland:?}, but no compositor answers there"),
+        (None, Some((_, wayland))) => {
+            format!("WAYLAND_DISPLAY is {wayland:?}, but no compositor answers there")
+        }
         (Some((_, x11)), Some((_, wayland))) => {
             format!("nothing answers at DISPLAY {x11:?} or at WAYLAND_DISPLAY {wayland:?}")
         }
@@ -83,7 +91,11 @@ impl XDisplay {
         let path = name.trim_start_matches("unix:");
         if path.starts_with('/') {
             let number = path.rsplit('X').next()?.parse().unwrap_or(0);
-            return Some(Self { place: Place::Socket(path.to_owned()), number, screen: 0 });
+            return Some(Self {
+                place: Place::Socket(path.to_owned()),
+                number,
+                screen: 0,
+            });
         }
         let (host, numbers) = name.rsplit('/').next()?.rsplit_once(':')?;
         let (number, screen) = numbers.split_once('.').unwrap_or((numbers, "0"));
@@ -93,7 +105,11 @@ impl XDisplay {
         } else {
             Place::Host(host.trim_matches(['[', ']']).to_owned())
         };
-        Some(Self { place, number, screen })
+        Some(Self {
+            place,
+            number,
+            screen,
+        })
     }
 
     /// Where the local display of this number listens, as a file and as an abstract name.
@@ -107,9 +123,10 @@ impl XDisplay {
 
     pub fn connect(&self) -> Option<XSocket> {
         match &self.place {
-            Place::Socket(path) => {
-                UnixStream::connect(path).ok().or_else(|| connect_abstract(path)).map(XSocket::Local)
-            }
+            Place::Socket(path) => UnixStream::connect(path)
+                .ok()
+                .or_else(|| connect_abstract(path))
+                .map(XSocket::Local),
             Place::Host(host) => (host.as_str(), X_PORT.checked_add(self.number)?)
                 .to_socket_addrs()
                 .ok()?
@@ -123,7 +140,9 @@ impl XDisplay {
 #[cfg(target_os = "linux")]
 fn connect_abstract(name: &str) -> Option<UnixStream> {
     use std::os::linux::net::SocketAddrExt;
-    std::os::unix::net::SocketAddr::from_abstract_name(name).and_then(|at| UnixStream::connect_addr(&at)).ok()
+    std::os::unix::net::SocketAddr::from_abstract_name(name)
+        .and_then(|at| UnixStream::connect_addr(&at))
+        .ok()
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -142,8 +161,20 @@ mod tests {
 
     #[test]
     fn display_names_parse() {
-        let local = |number, screen| Some(XDisplay { place: Place::Socket(XDisplay::socket(number)), number, screen });
-        let remote = |host: &str, number| Some(XDisplay { place: Place::Host(host.to_owned()), number, screen: 0 });
+        let local = |number, screen| {
+            Some(XDisplay {
+                place: Place::Socket(XDisplay::socket(number)),
+                number,
+                screen,
+            })
+        };
+        let remote = |host: &str, number| {
+            Some(XDisplay {
+                place: Place::Host(host.to_owned()),
+                number,
+                screen: 0,
+            })
+        };
         for (name, parsed) in [
             (":0", local(0, 0)),
             (":12.1", local(12, 1)),
@@ -161,7 +192,10 @@ mod tests {
 
     #[test]
     fn x11_is_preferred_and_wayland_comes_with_its_caveat() {
-        let (live, stale) = (|| Some((true, "a".to_owned())), || Some((false, "b".to_owned())));
+        let (live, stale) = (
+            || Some((true, "a".to_owned())),
+            || Some((false, "b".to_owned())),
+        );
         assert_eq!(choose(live(), live()).unwrap(), Display::X11);
         assert_eq!(choose(None, live()).unwrap(), Display::Wayland);
         assert!(choose(stale(), live()).unwrap().caveat().is_some());
@@ -174,11 +208,18 @@ mod tests {
         for (x11, wayland, cause) in [
             (None, None, "neither DISPLAY nor WAYLAND_DISPLAY is set"),
             (stale(":7"), None, "DISPLAY is \":7\", but no X server"),
-            (None, stale("wayland-1"), "WAYLAND_DISPLAY is \"wayland-1\", but no compositor"),
+            (
+                None,
+                stale("wayland-1"),
+                "WAYLAND_DISPLAY is \"wayland-1\", but no compositor",
+            ),
             (stale(":7"), stale("wayland-1"), "nothing answers"),
         ] {
             let error = choose(x11, wayland).unwrap_err().to_string();
-            assert!(error.contains(cause) && error.contains("AUS_BROWSER_VISIBLE=0"), "{error}");
+            assert!(
+                error.contains(cause) && error.contains("AUS_BROWSER_VISIBLE=0"),
+                "{error}"
+            );
         }
     }
 }

@@ -27,8 +27,12 @@ pub fn handoff(home: &Home) -> Result<Route> {
     if let Some(mac) = Mac::native() {
         return mac.notify(home);
     }
-    let program = env::which("notify-send").context("notify-send is not on PATH. Install libnotify to be notified.")?;
-    command::run(command::clean(program, &[]).args(["--app-name", NAME, NAME, TEXT]), &Budget::seconds(SECONDS))?;
+    let program = env::which("notify-send")
+        .context("notify-send is not on PATH. Install libnotify to be notified.")?;
+    command::run(
+        command::clean(program, &[]).args(["--app-name", NAME, NAME, TEXT]),
+        &Budget::seconds(SECONDS),
+    )?;
     Ok(Route::NotifySend)
 }
 
@@ -40,15 +44,22 @@ impl Mac<'_> {
     pub fn notify(self, home: &Home) -> Result<Route> {
         let budget = Budget::seconds(SECONDS);
         let open = |app| command::run(self.command("open").arg("-g").arg(app), &budget);
-        let Err(error) = self.helper(home, &budget).and_then(open) else { return Ok(Route::Helper) };
+        let Err(error) = self.helper(home, &budget).and_then(open) else {
+            return Ok(Route::Helper);
+        };
         tracing::warn!("the notification helper is unavailable: {error:#}");
-        command::run(self.command("osascript").args(["-e", &script()]), &Budget::seconds(SECONDS))?;
+        command::run(
+            self.command("osascript").args(["-e", &script()]),
+            &Budget::seconds(SECONDS),
+        )?;
         Ok(Route::Osascript)
     }
 
     /// The app that posts the notification under its own name and icon, built at first use.
     fn helper(self, home: &Home, budget: &Budget) -> Result<PathBuf> {
-        let folder = home.join("notifier").join(ids::digest(&[script().as_bytes(), ICON]));
+        let folder = home
+            .join("notifier")
+            .join(ids::digest(&[script().as_bytes(), ICON]));
         let app = folder.join(format!("{NAME}.app"));
         if !app.is_dir() {
             files::private_dir(&folder)?;
@@ -56,22 +67,52 @@ impl Mac<'_> {
             let draft = scratch.path().join(format!("{NAME}.app"));
             self.build_helper(&draft, budget)?;
             // Losing a race to another process leaves its equal app in place.
-            fs_err::rename(&draft, &app).or_else(|error| if app.is_dir() { Ok(()) } else { Err(error) })?;
+            fs_err::rename(&draft, &app)
+                .or_else(|error| if app.is_dir() { Ok(()) } else { Err(error) })?;
         }
         Ok(app)
     }
 
     fn build_helper(self, app: &Path, budget: &Budget) -> Result<()> {
-        command::run(self.command("osacompile").arg("-o").arg(app).args(["-e", &script()]), budget)?;
-        let (plist, resources) = (app.join("Contents/Info.plist"), app.join("Contents/Resources"));
+        command::run(
+            self.command("osacompile")
+                .arg("-o")
+                .arg(app)
+                .args(["-e", &script()]),
+            budget,
+        )?;
+        let (plist, resources) = (
+            app.join("Contents/Info.plist"),
+            app.join("Contents/Resources"),
+        );
         // LSUIElement keeps the app out of the Dock and the app switcher.
-        for entry in [["CFBundleIdentifier", "-string", BUNDLE_ID], ["LSUIElement", "-bool", "true"]] {
-            command::run(self.command("plutil").arg("-replace").args(entry).arg(&plist), budget)?;
+        for entry in [
+            ["CFBundleIdentifier", "-string", BUNDLE_ID],
+            ["LSUIElement", "-bool", "true"],
+        ] {
+            command::run(
+                self.command("plutil")
+                    .arg("-replace")
+                    .args(entry)
+                    .arg(&plist),
+                budget,
+            )?;
         }
         // A recent osacompile adds an asset catalogue whose icon would win over ours; an older one has none to remove.
-        command::output(self.command("plutil").args(["-remove", "CFBundleIconName"]).arg(&plist), budget)?;
+        command::output(
+            self.command("plutil")
+                .args(["-remove", "CFBundleIconName"])
+                .arg(&plist),
+            budget,
+        )?;
         files::if_present(fs_err::remove_file(resources.join("Assets.car")))?;
         fs_err::write(resources.join("applet.icns"), ICON)?;
-        command::run(self.command("codesign").args(["--force", "--sign", "-"]).arg(app), budget).map(drop)
+        command::run(
+            self.command("codesign")
+                .args(["--force", "--sign", "-"])
+                .arg(app),
+            budget,
+        )
+        .map(drop)
     }
 }

@@ -52,16 +52,26 @@ pub enum Consent {
 /// Selects the tab at `index`, from 0, in the one window of Chrome `pid` whose tabs are `urls`.
 /// It never raises the consent dialog, which would itself take the keyboard.
 pub fn select(pid: u32, urls: &[String], index: usize, budget: &Budget) -> Result<Outcome> {
-    Mac::native().map_or(Ok(Outcome::Unavailable), |mac| mac.select_tab(pid, urls, index, &budget.at_most(PATIENCE)))
+    Mac::native().map_or(Ok(Outcome::Unavailable), |mac| {
+        mac.select_tab(pid, urls, index, &budget.at_most(PATIENCE))
+    })
 }
 
 /// Asks macOS about a running Chrome. With `prompt`, macOS asks a person who has not answered yet.
 pub fn consent(pid: u32, prompt: bool, budget: &Budget) -> Result<Consent> {
-    Mac::native().map_or(Ok(Consent::Unavailable), |mac| mac.consent(pid, prompt, budget))
+    Mac::native().map_or(Ok(Consent::Unavailable), |mac| {
+        mac.consent(pid, prompt, budget)
+    })
 }
 
 impl Mac<'_> {
-    pub fn select_tab(self, pid: u32, urls: &[String], index: usize, budget: &Budget) -> Result<Outcome> {
+    pub fn select_tab(
+        self,
+        pid: u32,
+        urls: &[String],
+        index: usize,
+        budget: &Budget,
+    ) -> Result<Outcome> {
         if REFUSED.load(Ordering::Relaxed) == pid {
             return Ok(Outcome::Refused);
         }
@@ -82,7 +92,13 @@ impl Mac<'_> {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(request.to_string().as_bytes())?;
         let mut osascript = self.command("osascript");
-        let answer = command::run(osascript.args(["-l", "JavaScript", "-e", SCRIPT]).arg(file.path()), budget)?;
-        serde_json::from_value(answer.trim().into()).context("the tab script gave an unknown answer")
+        let answer = command::run(
+            osascript
+                .args(["-l", "JavaScript", "-e", SCRIPT])
+                .arg(file.path()),
+            budget,
+        )?;
+        serde_json::from_value(answer.trim().into())
+            .context("the tab script gave an unknown answer")
     }
 }

@@ -23,7 +23,10 @@ struct Prior {
 
 /// Whether the policy is now in place, so that Chrome needs no feature switches against translation.
 pub fn ensure(home: &Home) -> bool {
-    let set = |mac: Mac| mac.disable_translate(home).inspect_err(|error| tracing::warn!("translate policy: {error:#}"));
+    let set = |mac: Mac| {
+        mac.disable_translate(home)
+            .inspect_err(|error| tracing::warn!("translate policy: {error:#}"))
+    };
     Mac::native().is_some_and(|mac| set(mac).is_ok())
 }
 
@@ -50,7 +53,9 @@ impl Mac<'_> {
     }
 
     pub fn restore_translate(self, home: &Home) -> Result<()> {
-        let Some(Prior { enabled }) = files::read_json(&record(home)) else { return Ok(()) };
+        let Some(Prior { enabled }) = files::read_json(&record(home)) else {
+            return Ok(());
+        };
         let budget = Budget::seconds(SECONDS);
         // Any other value is the person's own later choice.
         if self.translate_policy(&budget)?.as_deref() == Some("0") {

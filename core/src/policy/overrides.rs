@@ -49,7 +49,10 @@ impl Rule {
             Self::BrowserApproval => policy.approvals.browser = Approval::Deny,
             Self::Desktop => {
                 policy.approvals.desktop = Approval::Deny;
-                policy.desktop_tools.values_mut().for_each(|class| *class = Class::Forbidden);
+                policy
+                    .desktop_tools
+                    .values_mut()
+                    .for_each(|class| *class = Class::Forbidden);
             }
             Self::Protected => policy.compress.threshold_bytes = usize::MAX,
         }
@@ -71,7 +74,10 @@ pub fn load(home: &Home) -> Policy {
 
 /// The mistakes in the user's file, unless this owner has been told of these very ones.
 pub fn untold_mistakes(home: &Home, owner: &Owner) -> Option<String> {
-    let (path, told) = (home.user_policy(), owner.folder(home).join("mistakes-told.json"));
+    let (path, told) = (
+        home.user_policy(),
+        owner.folder(home).join("mistakes-told.json"),
+    );
     let mistakes = lay_over(&path, &read(&path)?).mistakes;
     if files::read_json::<Vec<String>>(&told).unwrap_or_default() == mistakes {
         return None;
@@ -87,16 +93,28 @@ fn read(path: &Path) -> Option<io::Result<String>> {
             return Err(io::Error::other("it is not a file"));
         }
         let mut text = String::new();
-        if std::fs::File::open(path)?.take(MAX_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_BYTES {
-            return Err(io::Error::other(format!("it is larger than {} KB", MAX_BYTES >> 10)));
+        if std::fs::File::open(path)?
+            .take(MAX_BYTES + 1)
+            .read_to_string(&mut text)? as u64
+            > MAX_BYTES
+        {
+            return Err(io::Error::other(format!(
+                "it is larger than {} KB",
+                MAX_BYTES >> 10
+            )));
         }
         Ok(text)
     };
-    files::if_present(path.symlink_metadata()).transpose().map(|_| bytes())
+    files::if_present(path.symlink_metadata())
+        .transpose()
+        .map(|_| bytes())
 }
 
 fn lay_over(path: &Path, file: &io::Result<String>) -> Policy {
-    let text = file.as_deref().unwrap_or_default().trim_start_matches('\u{feff}');
+    let text = file
+        .as_deref()
+        .unwrap_or_default()
+        .trim_start_matches('\u{feff}');
     let mut overlay = Overlay {
         path,
         text,
@@ -108,15 +126,28 @@ fn lay_over(path: &Path, file: &io::Result<String>) -> Policy {
     if let Err(error) = file {
         overlay.mistake(0, &format!("The file cannot be read: {error}"), EVERY_RULE);
     }
-    match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).map(|it| it.value) {
+    match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())
+        .map(|it| it.value)
+    {
         Ok(None) => {}
         Ok(Some(ast::Value::Object(object))) => overlay.section("", object),
-        Ok(Some(other)) => overlay.mistake(other.start(), "The file must hold one { } object", EVERY_RULE),
+        Ok(Some(other)) => overlay.mistake(
+            other.start(),
+            "The file must hold one { } object",
+            EVERY_RULE,
+        ),
         Err(error) => overlay.mistake(error.range().start, &error.kind().to_string(), EVERY_RULE),
     }
-    let mut policy: Policy = serde_json::from_value(overlay.merged).expect("each value has the shipped one's type");
-    overlay.held.into_iter().for_each(|rule| rule.hold(&mut policy));
-    Policy { mistakes: overlay.mistakes, ..policy }
+    let mut policy: Policy =
+        serde_json::from_value(overlay.merged).expect("each value has the shipped one's type");
+    overlay
+        .held
+        .into_iter()
+        .for_each(|rule| rule.hold(&mut policy));
+    Policy {
+        mistakes: overlay.mistakes,
+        ..policy
+    }
 }
 
 struct Overlay<'a> {
@@ -134,7 +165,10 @@ impl Overlay<'_> {
         for member in object.properties {
             let name = member.name.as_str().trim().to_lowercase().replace('-', "_");
             // `$schema`, and the usual stand-ins for a comment.
-            if !name.starts_with(['$', '#']) && !name.starts_with("//") && !name.starts_with("_comment") {
+            if !name.starts_with(['$', '#'])
+                && !name.starts_with("//")
+                && !name.starts_with("_comment")
+            {
                 self.member(&format!("{prefix}{name}"), member.start(), member.value);
             }
         }
@@ -143,10 +177,21 @@ impl Overlay<'_> {
     fn member(&mut self, key: &str, at: usize, value: ast::Value) {
         let is_number = value.as_number_lit().is_some();
         let rules = Rule::set_by(key);
-        let Some(shipped) = key.split('.').try_fold(&mut self.merged, |section, name| section.get_mut(name)) else {
+        let Some(shipped) = key
+            .split('.')
+            .try_fold(&mut self.merged, |section, name| section.get_mut(name))
+        else {
             // No rule is a number, so an unknown number can only have been a size or a time.
-            let rules = if is_number || !rules.is_empty() { rules } else { EVERY_RULE };
-            return self.mistake(at, &format!("{}: There is no such setting", shown(key)), rules);
+            let rules = if is_number || !rules.is_empty() {
+                rules
+            } else {
+                EVERY_RULE
+            };
+            return self.mistake(
+                at,
+                &format!("{}: There is no such setting", shown(key)),
+                rules,
+            );
         };
         let (problem, rules) = match value {
             value if key.starts_with("browser_verbs") => {
@@ -154,11 +199,20 @@ impl Overlay<'_> {
                 if *shipped == Value::from(value) {
                     return;
                 }
-                ("The browser's verbs cannot be changed; remove this member".to_owned(), rules)
+                (
+                    "The browser's verbs cannot be changed; remove this member".to_owned(),
+                    rules,
+                )
             }
-            ast::Value::Object(object) if shipped.is_object() => return self.section(&format!("{key}."), object),
-            _ if shipped.is_object() => ("Expected a { } object of settings".to_owned(), EVERY_RULE),
-            _ if !self.given.insert(key.to_owned()) => ("It is set twice; keep one".to_owned(), rules),
+            ast::Value::Object(object) if shipped.is_object() => {
+                return self.section(&format!("{key}."), object);
+            }
+            _ if shipped.is_object() => {
+                ("Expected a { } object of settings".to_owned(), EVERY_RULE)
+            }
+            _ if !self.given.insert(key.to_owned()) => {
+                ("It is set twice; keep one".to_owned(), rules)
+            }
             value => match checked(key, shipped, value.into()) {
                 Ok(value) => return *shipped = value,
                 Err(problem) => (problem, rules),
@@ -170,34 +224,64 @@ impl Overlay<'_> {
     fn mistake(&mut self, at: usize, problem: &str, rules: &[Rule]) {
         self.held.extend(rules);
         if self.mistakes.len() < MAX_MISTAKES {
-            let line = self.text[..self.text.floor_char_boundary(at)].matches('\n').count() + 1;
-            let effect = match rules.iter().map(|rule| rule.held()).collect::<Vec<_>>().join(", ") {
+            let line = self.text[..self.text.floor_char_boundary(at)]
+                .matches('\n')
+                .count()
+                + 1;
+            let effect = match rules
+                .iter()
+                .map(|rule| rule.held())
+                .collect::<Vec<_>>()
+                .join(", ")
+            {
                 held if held.is_empty() => "It is ignored".to_owned(),
                 held => format!("Until that is mended, {held}"),
             };
-            self.mistakes.push(format!("{} line {line}: {problem}. {effect}.", self.path.display()));
+            self.mistakes.push(format!(
+                "{} line {line}: {problem}. {effect}.",
+                self.path.display()
+            ));
         }
     }
 }
 
 /// The user's own text, short and on one line.
 fn shown(text: &str) -> String {
-    text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    text.chars()
+        .take(60)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect()
 }
 
 /// The user's value in the form of the shipped one, or what was expected.
 fn checked(key: &str, shipped: &Value, value: Value) -> Result<Value, String> {
-    let word = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
+    let word = value
+        .as_str()
+        .map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
     let one_of = |words: &[&str]| {
         let expected = || format!("Expected \"{}\"", words.join("\" or \""));
-        words.contains(&word.as_str()).then(|| word.as_str().into()).ok_or_else(expected)
+        words
+            .contains(&word.as_str())
+            .then(|| word.as_str().into())
+            .ok_or_else(expected)
     };
     match shipped {
-        Value::Bool(_) => word.parse::<bool>().map(Value::from).map_err(|_| "Expected true or false".to_owned()),
+        Value::Bool(_) => word
+            .parse::<bool>()
+            .map(Value::from)
+            .map_err(|_| "Expected true or false".to_owned()),
         Value::Number(_) => {
             let range = range(key);
-            let number = word.trim_end_matches(".0").parse().ok().filter(|number| range.contains(number));
-            number.map(Value::from).ok_or(format!("Expected a whole number from {} to {}", range.start(), range.end()))
+            let number = word
+                .trim_end_matches(".0")
+                .parse()
+                .ok()
+                .filter(|number| range.contains(number));
+            number.map(Value::from).ok_or(format!(
+                "Expected a whole number from {} to {}",
+                range.start(),
+                range.end()
+            ))
         }
         Value::Array(_) => patterns(value),
         _ if key.starts_with("approvals.") => one_of(&["allow", "ask", "deny"]),
@@ -225,12 +309,23 @@ fn range(key: &str) -> RangeInclusive<u64> {
 }
 
 fn patterns(value: Value) -> Result<Value, String> {
-    let list = if value.is_string() { Value::Array(vec![value]) } else { value };
-    let texts: Vec<String> =
-        serde_json::from_value(list).map_err(|_| "Expected a list of regular expressions".to_owned())?;
+    let list = if value.is_string() {
+        Value::Array(vec![value])
+    } else {
+        value
+    };
+    let texts: Vec<String> = serde_json::from_value(list)
+        .map_err(|_| "Expected a list of regular expressions".to_owned())?;
     // Only the parser: linking the whole engine would add half a millisecond to the start of every shim.
-    match texts.iter().find_map(|text| regex_syntax::ast::parse::Parser::new().parse(text).err()) {
-        Some(error) => Err(format!("\"{}\" is not a regular expression ({})", shown(error.pattern()), error.kind())),
+    match texts
+        .iter()
+        .find_map(|text| regex_syntax::ast::parse::Parser::new().parse(text).err())
+    {
+        Some(error) => Err(format!(
+            "\"{}\" is not a regular expression ({})",
+            shown(error.pattern()),
+            error.kind()
+        )),
         None => Ok(texts.into()),
     }
 }

@@ -13,7 +13,9 @@ pub fn parent(pid: u32) -> Option<u32> {
 fn field_after_state(pid: u32, index: usize) -> Option<u64> {
     let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
     // The name in brackets may hold any byte, so fields are counted from its end.
-    let mut fields = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..]).ok()?.split_ascii_whitespace();
+    let mut fields = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..])
+        .ok()?
+        .split_ascii_whitespace();
     fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
     fields.nth(index)?.parse().ok()
 }

@@ -23,7 +23,10 @@ pub struct Process {
 impl Process {
     /// The process that has this PID now. A zombie has ended.
     pub fn of(pid: u32) -> Option<Self> {
-        Some(Self { pid, start: os::start_time(pid)? })
+        Some(Self {
+            pid,
+            start: os::start_time(pid)?,
+        })
     }
 
     pub fn current() -> Result<Self> {
@@ -36,7 +39,8 @@ impl Process {
 
     /// The PIDs of its parent, that one's parent, and so on up to the system's first process.
     pub fn ancestors(self) -> impl Iterator<Item = u32> {
-        std::iter::successors(os::parent(self.pid), |&pid| os::parent(pid)).take_while(|&pid| pid > 0)
+        std::iter::successors(os::parent(self.pid), |&pid| os::parent(pid))
+            .take_while(|&pid| pid > 0)
     }
 
     pub fn is_alive(self) -> bool {
@@ -51,7 +55,9 @@ impl Process {
 
     /// Signals this very process; returns whether it was there.
     pub fn signal(self, signal: Signal) -> bool {
-        let Ok(pid @ 2..) = i32::try_from(self.pid) else { return false };
+        let Ok(pid @ 2..) = i32::try_from(self.pid) else {
+            return false;
+        };
         self.is_alive() && nix::sys::signal::kill(Pid::from_raw(pid), signal).is_ok()
     }
 
@@ -72,8 +78,17 @@ impl Process {
 
     /// Asks the process to end, kills it after `grace`, and returns whether it is gone.
     pub fn end(self, grace: Duration) -> bool {
-        [(Signal::SIGTERM, grace), (Signal::SIGKILL, Duration::from_secs(2))].into_iter().any(|(signal, time)| {
-            if self.signal(signal) { self.wait_exit(&Budget::of(time)).is_ok() } else { !self.is_alive() }
+        [
+            (Signal::SIGTERM, grace),
+            (Signal::SIGKILL, Duration::from_secs(2)),
+        ]
+        .into_iter()
+        .any(|(signal, time)| {
+            if self.signal(signal) {
+                self.wait_exit(&Budget::of(time)).is_ok()
+            } else {
+                !self.is_alive()
+            }
         })
     }
 }

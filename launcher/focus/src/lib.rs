@@ -32,7 +32,9 @@ impl Shield {
     pub fn start(private_dir: &Path) -> Result<Self> {
         let mut shield = os::shield(private_dir)?;
         // Chrome stops drawing a covered window, and every click in it then waits five seconds for a frame.
-        shield.switches.push("--disable-backgrounding-occluded-windows");
+        shield
+            .switches
+            .push("--disable-backgrounding-occluded-windows");
         Ok(shield)
     }
 
@@ -68,8 +70,12 @@ impl Guard {
 
     /// Gives the keyboard back if Chrome has taken it since the capture, and returns whether it did so.
     pub fn restore(&self, chrome_pid: u32) -> Result<bool> {
-        let Some(before) = self.0.filter(|before| before.pid() != Some(chrome_pid)) else { return Ok(false) };
-        Ok(frontmost_pid() == Some(chrome_pid) && before.activate()? && soon(|| os::front() == Some(before)))
+        let Some(before) = self.0.filter(|before| before.pid() != Some(chrome_pid)) else {
+            return Ok(false);
+        };
+        Ok(frontmost_pid() == Some(chrome_pid)
+            && before.activate()?
+            && soon(|| os::front() == Some(before)))
     }
 }
 

@@ -17,7 +17,10 @@ pub struct Downloads {
 
 impl Downloads {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, running: HashMap::new() }
+        Self {
+            folder,
+            running: HashMap::new(),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -25,23 +28,38 @@ impl Downloads {
     }
 
     pub fn arm(&mut self) {
-        self.running.values_mut().for_each(|(_, awaited)| *awaited = false);
+        self.running
+            .values_mut()
+            .for_each(|(_, awaited)| *awaited = false);
     }
 
     pub fn awaited(&self) -> Option<&str> {
-        self.running.values().find(|(_, awaited)| *awaited).map(|(name, _)| name.as_str())
+        self.running
+            .values()
+            .find(|(_, awaited)| *awaited)
+            .map(|(name, _)| name.as_str())
     }
 
     pub fn see(&mut self, event: &str, params: &Value) -> Option<News> {
         let guid = text(&params["guid"]);
         match (event, params["state"].as_str()) {
             ("downloadWillBegin", _) => {
-                self.running.insert(guid, (text(&params["suggestedFilename"]), true));
+                self.running
+                    .insert(guid, (text(&params["suggestedFilename"]), true));
                 None
             }
             (_, Some("completed")) => {
-                let (saved, named) = (self.folder.join(&guid), free_name(&self.folder, &self.running.remove(&guid)?.0));
-                Some(News::Downloaded(if std::fs::rename(&saved, &named).is_ok() { named } else { saved }))
+                let (saved, named) = (
+                    self.folder.join(&guid),
+                    free_name(&self.folder, &self.running.remove(&guid)?.0),
+                );
+                Some(News::Downloaded(
+                    if std::fs::rename(&saved, &named).is_ok() {
+                        named
+                    } else {
+                        saved
+                    },
+                ))
             }
             (_, Some("canceled")) => Some(News::DownloadFailed(self.running.remove(&guid)?.0)),
             _ => None,
@@ -50,7 +68,9 @@ impl Downloads {
 }
 
 fn free_name(folder: &Path, suggested: &str) -> PathBuf {
-    let name = suggested.trim_start_matches('.').replace(|c: char| c == '/' || c.is_control(), "_");
+    let name = suggested
+        .trim_start_matches('.')
+        .replace(|c: char| c == '/' || c.is_control(), "_");
     let name = if name.is_empty() { "download" } else { &name };
     let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
     let mut path = folder.join(name);

@@ -88,7 +88,10 @@ impl Observer {
     }
 
     pub fn driven_tab(&self) -> Option<&Tab> {
-        self.driven.as_deref().and_then(|target| self.tab(target)).or(self.tabs.first())
+        self.driven
+            .as_deref()
+            .and_then(|target| self.tab(target))
+            .or(self.tabs.first())
     }
 
     /// A dialog stops its renderer, which other tabs may share, so any one counts.
@@ -97,7 +100,10 @@ impl Observer {
     }
 
     pub fn dialog_session(&self) -> Option<&str> {
-        self.tabs.iter().find(|tab| tab.dialog.is_some()).map(|tab| tab.session.as_str())
+        self.tabs
+            .iter()
+            .find(|tab| tab.dialog.is_some())
+            .map(|tab| tab.session.as_str())
     }
 
     /// Why a session cannot answer, if that is known.
@@ -105,7 +111,9 @@ impl Observer {
         if self.dialog().is_some() {
             Some("a dialog is open")
         } else {
-            self.tab_of(session).is_none().then_some("the tab has closed")
+            self.tab_of(session)
+                .is_none()
+                .then_some("the tab has closed")
         }
     }
 
@@ -152,15 +160,22 @@ impl Observer {
                 );
                 self.activity += u64::from(self.network.see(event, &params, tab, is_driven));
             }
-            ("Runtime", "bindingCalled") if params["name"] == page::DOWNLOAD => self.downloads_due += 1,
+            ("Runtime", "bindingCalled") if params["name"] == page::DOWNLOAD => {
+                self.downloads_due += 1
+            }
             ("Page", "windowOpen") => self.tabs_due += 1,
             ("Runtime", "exceptionThrown") if is_driven && session == tab.session => {
                 self.page_error(&params["exceptionDetails"]);
             }
-            ("Runtime", "bindingCalled") if params["name"] == page::SECRET => self.secret(text(&params["payload"])),
+            ("Runtime", "bindingCalled") if params["name"] == page::SECRET => {
+                self.secret(text(&params["payload"]))
+            }
             ("Runtime", _) => tab.see_world(event, &params, session),
             ("Page", "javascriptDialogOpening") => {
-                tab.dialog = Some(Dialog { kind: text(&params["type"]), message: text(&params["message"]) });
+                tab.dialog = Some(Dialog {
+                    kind: text(&params["type"]),
+                    message: text(&params["message"]),
+                });
                 return Some(Effect::Blocked("a dialog is open"));
             }
             ("Page", "javascriptDialogClosed") => tab.dialog = None,
@@ -169,7 +184,8 @@ impl Observer {
                 self.documents += 1;
                 self.activity += 1;
                 tab.commit(&params["frame"], self.documents);
-                self.network.forget_page(&tab.target, &params["frame"]["loaderId"]);
+                self.network
+                    .forget_page(&tab.target, &params["frame"]["loaderId"]);
             }
             ("Page", _) => self.activity += u64::from(tab.see_loading(event, &params, session)),
             _ => {}
@@ -179,17 +195,26 @@ impl Observer {
 
     fn see_target(&mut self, event: &str, params: &Value, parent: Option<&str>) -> Option<Effect> {
         let info = &params["targetInfo"];
-        let target = info["targetId"].as_str().or(params["targetId"].as_str()).unwrap_or_default();
+        let target = info["targetId"]
+            .as_str()
+            .or(params["targetId"].as_str())
+            .unwrap_or_default();
         let tab = self.tabs.iter_mut().find(|tab| tab.target == target);
         match (event, tab) {
             ("attachedToTarget", None) => {
                 let (session, url) = (text(&params["sessionId"]), text(&info["url"]));
                 let owner = parent.and_then(|parent| self.sessions.get(parent)).cloned();
                 let kind = match (info["type"].as_str(), owner) {
-                    (Some("page"), _) if !url.starts_with("devtools:") && info["subtype"].is_null() => {
+                    (Some("page"), _)
+                        if !url.starts_with("devtools:") && info["subtype"].is_null() =>
+                    {
                         let has_opener = info["openerId"].is_string();
                         // A popup has no URL until its first navigation commits.
-                        let stage = if url.is_empty() { Stage::Requested } else { Stage::Done };
+                        let stage = if url.is_empty() {
+                            Stage::Requested
+                        } else {
+                            Stage::Done
+                        };
                         self.sessions.insert(session.clone(), target.to_owned());
                         self.tabs.push(Tab {
                             target: target.to_owned(),
@@ -225,8 +250,12 @@ impl Observer {
                     Effect::Blocked("the tab has closed")
                 });
             }
-            ("targetInfoChanged", Some(tab)) => (tab.url, tab.title) = (text(&info["url"]), text(&info["title"])),
-            ("targetCrashed", Some(tab)) => (tab.crashed, tab.stage, tab.dialog) = (true, Stage::Done, None),
+            ("targetInfoChanged", Some(tab)) => {
+                (tab.url, tab.title) = (text(&info["url"]), text(&info["title"]))
+            }
+            ("targetCrashed", Some(tab)) => {
+                (tab.crashed, tab.stage, tab.dialog) = (true, Stage::Done, None)
+            }
             _ => {}
         }
         None
@@ -234,9 +263,20 @@ impl Observer {
 
     fn page_error(&mut self, details: &Value) {
         let thrown = &details["exception"];
-        let said = thrown["description"].as_str().or(thrown["value"].as_str()).or(details["text"].as_str());
-        let error = News::PageError(said.and_then(|said| said.lines().next()).unwrap_or_default().to_owned());
-        let errors = self.news.iter().filter(|news| matches!(news, News::PageError(_))).count();
+        let said = thrown["description"]
+            .as_str()
+            .or(thrown["value"].as_str())
+            .or(details["text"].as_str());
+        let error = News::PageError(
+            said.and_then(|said| said.lines().next())
+                .unwrap_or_default()
+                .to_owned(),
+        );
+        let errors = self
+            .news
+            .iter()
+            .filter(|news| matches!(news, News::PageError(_)))
+            .count();
         if errors < MOST_ERRORS && !self.news.contains(&error) {
             self.news.push(error);
         }
@@ -244,10 +284,16 @@ impl Observer {
 
     /// Each keystroke reports the field again, so only the longest of a run is kept.
     fn secret(&mut self, value: String) {
-        if value.len() < mask::SHORTEST || self.typed_secrets.last().is_some_and(|last| last.starts_with(&value)) {
+        if value.len() < mask::SHORTEST
+            || self
+                .typed_secrets
+                .last()
+                .is_some_and(|last| last.starts_with(&value))
+        {
             return;
         }
-        self.typed_secrets.pop_if(|last| value.starts_with(last.as_str()));
+        self.typed_secrets
+            .pop_if(|last| value.starts_with(last.as_str()));
         if self.typed_secrets.len() == MOST_SECRETS {
             self.typed_secrets.remove(0);
         }

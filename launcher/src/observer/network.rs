@@ -53,7 +53,8 @@ impl Network {
 
     /// The tab's document has gone, and with it every request but those of `loader`.
     pub fn forget_page(&mut self, tab: &str, loader: &Value) {
-        self.awaited.retain(|_, request| request.tab != tab || *loader == request.loader);
+        self.awaited
+            .retain(|_, request| request.tab != tab || *loader == request.loader);
         if !loader.is_null() {
             self.new_document = true;
             self.polls.clear();
@@ -65,7 +66,10 @@ impl Network {
         if clear {
             self.log.clear();
         }
-        self.log.iter().map(|entry| format!("{} {}", entry.outcome, entry.request)).collect()
+        self.log
+            .iter()
+            .map(|entry| format!("{} {}", entry.outcome, entry.request))
+            .collect()
     }
 
     /// Returns whether a request to wait for began.
@@ -86,7 +90,10 @@ impl Network {
             "loadingFailed" => {
                 self.awaited.remove(id);
                 self.conclude(id, &params["errorText"]);
-                if params["type"] == "Document" && params["canceled"] != true && tab.stage == super::Stage::Started {
+                if params["type"] == "Document"
+                    && params["canceled"] != true
+                    && tab.stage == super::Stage::Started
+                {
                     tab.failure = Some(text(&params["errorText"]));
                 }
             }
@@ -98,21 +105,27 @@ impl Network {
     /// Chrome drops a navigation whose answer is a file a moment before it begins the download.
     pub fn became_download(&self, failure: &Value) -> bool {
         let answered = |entry: &Entry| failure["requestId"] == entry.id && entry.outcome == "200";
-        failure["type"] == "Document" && failure["canceled"] == true && self.log.iter().rev().any(answered)
+        failure["type"] == "Document"
+            && failure["canceled"] == true
+            && self.log.iter().rev().any(answered)
     }
 
     fn conclude(&mut self, id: &str, outcome: &Value) {
         if !outcome.is_null()
             && let Some(entry) = self.log.iter_mut().rev().find(|entry| entry.id == id)
         {
-            entry.outcome = outcome.as_str().map_or_else(|| outcome.to_string(), str::to_owned);
+            entry.outcome = outcome
+                .as_str()
+                .map_or_else(|| outcome.to_string(), str::to_owned);
         }
     }
 
     fn begin(&mut self, id: &str, params: &Value, tab: &Tab, is_driven: bool) -> bool {
         let request = &params["request"];
-        let (method, address) =
-            (request["method"].as_str().unwrap_or_default(), request["url"].as_str().unwrap_or_default());
+        let (method, address) = (
+            request["method"].as_str().unwrap_or_default(),
+            request["url"].as_str().unwrap_or_default(),
+        );
         if !address.starts_with("http") {
             return false;
         }
@@ -120,7 +133,11 @@ impl Network {
         if self.log.len() == LOGGED {
             self.log.pop_front();
         }
-        let shown = if address.len() > LONGEST_URL { url::bare(address) } else { address };
+        let shown = if address.len() > LONGEST_URL {
+            url::bare(address)
+        } else {
+            address
+        };
         self.log.push_back(Entry {
             id: id.to_owned(),
             request: format!("{method} {shown} {kind}"),
@@ -128,10 +145,17 @@ impl Network {
         });
 
         // Images and fonts do not change what a page says, and a worker (which has no loader) ends unseen.
-        if !is_driven || !matches!(kind, "Fetch" | "XHR" | "Script" | "Stylesheet") || params["loaderId"] == "" {
+        if !is_driven
+            || !matches!(kind, "Fetch" | "XHR" | "Script" | "Stylesheet")
+            || params["loaderId"] == ""
+        {
             return false;
         }
-        let key = self.hasher.hash_one((method, timeless(address), request["postData"].as_str().map(timeless)));
+        let key = self.hasher.hash_one((
+            method,
+            timeless(address),
+            request["postData"].as_str().map(timeless),
+        ));
         if !self.armed {
             if self.polls.len() < LOGGED {
                 self.polls.insert(key);
@@ -140,11 +164,18 @@ impl Network {
         }
         let is_first = self.seen.insert(key);
         if is_first {
-            let (label, caused) =
-                (format!("{method} {}", url::bare(address)), !self.new_document && !self.polls.contains(&key));
+            let (label, caused) = (
+                format!("{method} {}", url::bare(address)),
+                !self.new_document && !self.polls.contains(&key),
+            );
             self.awaited.insert(
                 id.to_owned(),
-                Awaited { label, caused, tab: tab.target.clone(), loader: text(&params["loaderId"]) },
+                Awaited {
+                    label,
+                    caused,
+                    tab: tab.target.clone(),
+                    loader: text(&params["loaderId"]),
+                },
             );
         }
         is_first

@@ -54,10 +54,14 @@ impl Tab {
         let context = &params["context"];
         match event {
             "executionContextCreated" if context["name"] == page::WORLD => {
-                self.worlds
-                    .insert(text(&context["auxData"]["frameId"]), (session.to_owned(), text(&context["uniqueId"])));
+                self.worlds.insert(
+                    text(&context["auxData"]["frameId"]),
+                    (session.to_owned(), text(&context["uniqueId"])),
+                );
             }
-            "executionContextDestroyed" => self.worlds.retain(|_, (_, id)| params["executionContextUniqueId"] != **id),
+            "executionContextDestroyed" => self
+                .worlds
+                .retain(|_, (_, id)| params["executionContextUniqueId"] != **id),
             "executionContextsCleared" => self.worlds.retain(|_, (of, _)| of != session),
             _ => {}
         }
@@ -67,15 +71,21 @@ impl Tab {
     pub(super) fn see_loading(&mut self, event: &str, params: &Value, session: &str) -> bool {
         let frame = params["frameId"].as_str();
         if let Some(child) = frame.filter(|frame| *frame != self.target) {
-            if matches!(event, "frameStartedLoading" | "frameStoppedLoading" | "frameDetached") {
+            if matches!(
+                event,
+                "frameStartedLoading" | "frameStoppedLoading" | "frameDetached"
+            ) {
                 self.loading_frames.retain(|loading| loading != child);
-                self.loading_frames.extend((event == "frameStartedLoading").then(|| child.to_owned()));
+                self.loading_frames
+                    .extend((event == "frameStartedLoading").then(|| child.to_owned()));
             }
             return event == "frameStartedLoading";
         }
         let before = self.stage;
         self.stage = match (event, before) {
-            ("frameRequestedNavigation", _) if params["disposition"] == "currentTab" => Stage::Requested,
+            ("frameRequestedNavigation", _) if params["disposition"] == "currentTab" => {
+                Stage::Requested
+            }
             ("frameStartedNavigating" | "frameStartedLoading", _) => Stage::Started,
             ("domContentEventFired", Stage::Committed) if session == self.session => Stage::Parsed,
             // Not from `Requested`: the old document may stop loading after the next has been asked for.

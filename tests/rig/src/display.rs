@@ -11,7 +11,9 @@ use aus_core::process::Process;
 use aus_core::{command, ids};
 use tempfile::TempDir;
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{AtomEnum, ChangeWindowAttributesAux, ConnectionExt, CreateWindowAux, EventMask};
+use x11rb::protocol::xproto::{
+    AtomEnum, ChangeWindowAttributesAux, ConnectionExt, CreateWindowAux, EventMask,
+};
 use x11rb::protocol::{Event, xproto::WindowClass};
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
@@ -39,17 +41,35 @@ impl Display {
     }
 
     pub fn with(manager: WindowManager, (width, height): (u32, u32)) -> Self {
-        let folder = tempfile::Builder::new().prefix("aus-display-").tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("aus-display-")
+            .tempdir()
+            .unwrap();
         let cookie = ids::token().unwrap().as_bytes()[..16].to_vec();
-        let mut display = Self { folder, number: String::new(), cookie, children: Vec::new() };
+        let mut display = Self {
+            folder,
+            number: String::new(),
+            cookie,
+            children: Vec::new(),
+        };
         // The server reads only the cookie; clients also need the number, which is not known yet.
         display.write_authority();
         let mut server = display.command("Xvfb");
-        server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-auth"]).arg(display.authority());
-        server.args(["-screen", "0", &format!("{width}x{height}x24")]).stdout(Stdio::piped());
+        server
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-auth"])
+            .arg(display.authority());
+        server
+            .args(["-screen", "0", &format!("{width}x{height}x24")])
+            .stdout(Stdio::piped());
         let announcement = display.spawn(&mut server).stdout.take().unwrap();
-        Budget::of(PATIENCE).readable(announcement.as_fd()).expect("Xvfb starts");
-        display.number = BufReader::new(announcement).lines().next().expect("Xvfb names its display").unwrap();
+        Budget::of(PATIENCE)
+            .readable(announcement.as_fd())
+            .expect("Xvfb starts");
+        display.number = BufReader::new(announcement)
+            .lines()
+            .next()
+            .expect("Xvfb names its display")
+            .unwrap();
         display.write_authority();
 
         let program = match manager {
@@ -74,21 +94,32 @@ impl Display {
     /// A program of the operating system on this display, outside any sandbox.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(tools::system(program));
-        command.env_clear().env("HOME", self.folder.path()).env("PATH", "/usr/bin:/bin").env("LANG", "C.UTF-8");
-        command.env("DISPLAY", self.name()).env("XAUTHORITY", self.authority()).stdin(Stdio::null());
+        command
+            .env_clear()
+            .env("HOME", self.folder.path())
+            .env("PATH", "/usr/bin:/bin")
+            .env("LANG", "C.UTF-8");
+        command
+            .env("DISPLAY", self.name())
+            .env("XAUTHORITY", self.authority())
+            .stdin(Stdio::null());
         command
     }
 
     /// Starts a program that ends with the display.
     pub fn spawn(&mut self, command: &mut Command) -> &mut Child {
-        self.children.push(command.stderr(Stdio::null()).spawn().unwrap());
+        self.children
+            .push(command.stderr(Stdio::null()).spawn().unwrap());
         self.children.last_mut().unwrap()
     }
 
     /// Runs a program that must succeed, and returns its trimmed output.
     #[track_caller]
     pub fn run(&self, program: &str, arguments: &[&str]) -> String {
-        command::run(self.command(program).args(arguments), &Budget::of(PATIENCE)).unwrap().trim().to_owned()
+        command::run(self.command(program).args(arguments), &Budget::of(PATIENCE))
+            .unwrap()
+            .trim()
+            .to_owned()
     }
 
     #[track_caller]
@@ -103,9 +134,17 @@ impl Display {
 
     /// A connection of the test's own.
     pub fn connect(&self) -> RustConnection {
-        let socket = std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{}", self.number)).unwrap();
+        let socket =
+            std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{}", self.number))
+                .unwrap();
         let (stream, _) = DefaultStream::from_unix_stream(socket).unwrap();
-        RustConnection::connect_to_stream_with_auth_info(stream, 0, SCHEME.into(), self.cookie.clone()).unwrap()
+        RustConnection::connect_to_stream_with_auth_info(
+            stream,
+            0,
+            SCHEME.into(),
+            self.cookie.clone(),
+        )
+        .unwrap()
     }
 
     fn write_authority(&self) {
@@ -122,19 +161,47 @@ impl Display {
     fn wait_until_managed(&self) {
         let x = self.connect();
         let (root, window) = (x.setup().roots[0].root, x.generate_id().unwrap());
-        let clients = x.intern_atom(false, b"_NET_CLIENT_LIST").unwrap().reply().unwrap().atom;
-        x.change_window_attributes(root, &ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE))
-            .unwrap();
-        x.create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_OUTPUT, 0, &CreateWindowAux::new()).unwrap();
+        let clients = x
+            .intern_atom(false, b"_NET_CLIENT_LIST")
+            .unwrap()
+            .reply()
+            .unwrap()
+            .atom;
+        x.change_window_attributes(
+            root,
+            &ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE),
+        )
+        .unwrap();
+        x.create_window(
+            0,
+            window,
+            root,
+            0,
+            0,
+            1,
+            1,
+            0,
+            WindowClass::INPUT_OUTPUT,
+            0,
+            &CreateWindowAux::new(),
+        )
+        .unwrap();
         let budget = Budget::of(PATIENCE);
         let listed = || {
-            let list = x.get_property(false, root, clients, AtomEnum::WINDOW, 0, 64).unwrap().reply().unwrap();
-            list.value32().is_some_and(|mut ids| ids.any(|id| id == window))
+            let list = x
+                .get_property(false, root, clients, AtomEnum::WINDOW, 0, 64)
+                .unwrap()
+                .reply()
+                .unwrap();
+            list.value32()
+                .is_some_and(|mut ids| ids.any(|id| id == window))
         };
         let await_change = || {
             budget.check().expect("the window manager starts");
             if !matches!(x.poll_for_event().unwrap(), Some(Event::PropertyNotify(_))) {
-                let _ = budget.at_most(Duration::from_millis(100)).readable(x.stream().as_fd());
+                let _ = budget
+                    .at_most(Duration::from_millis(100))
+                    .readable(x.stream().as_fd());
             }
         };
         while !listed() {

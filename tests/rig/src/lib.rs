@@ -27,7 +27,9 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 /// Waits for a value that has no event.
 #[track_caller]
 pub fn eventually_some<T>(what: &str, find: impl FnMut() -> Option<T>) -> T {
-    let Some(found) = poll(find) else { panic!("gave up waiting until {what}") };
+    let Some(found) = poll(find) else {
+        panic!("gave up waiting until {what}")
+    };
     found
 }
 
@@ -39,6 +41,8 @@ fn poll<T>(mut find: impl FnMut() -> Option<T>) -> Option<T> {
             return found;
         }
         // Often at first, so that a benchmark that waits this way is out by a twentieth at most.
-        std::thread::sleep((began.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(25)));
+        std::thread::sleep(
+            (began.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(25)),
+        );
     }
 }

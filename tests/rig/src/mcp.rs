@@ -62,8 +62,16 @@ impl Mcp {
 
     /// As [`Self::spawn`], declaring these client capabilities.
     pub fn spawn_with(command: &mut Command, capabilities: &Value) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let channel = Channel::new(child.stdout.take().unwrap().into(), child.stdin.take().unwrap().into()).unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let channel = Channel::new(
+            child.stdout.take().unwrap().into(),
+            child.stdin.take().unwrap().into(),
+        )
+        .unwrap();
         let mut mcp = Self {
             child,
             channel: Some(channel),
@@ -90,7 +98,8 @@ impl Mcp {
 
     /// The tools on offer.
     pub fn list(&mut self) -> Vec<Value> {
-        serde_json::from_value(self.request("tools/list", &json!({}))["result"]["tools"].take()).unwrap()
+        serde_json::from_value(self.request("tools/list", &json!({}))["result"]["tools"].take())
+            .unwrap()
     }
 
     #[track_caller]
@@ -110,12 +119,21 @@ impl Mcp {
     #[track_caller]
     pub fn wait(&mut self, id: u64) -> Reply {
         let response = self.response(id);
-        let Some(blocks) = response["result"]["content"].as_array() else { panic!("not a tool result: {response}") };
+        let Some(blocks) = response["result"]["content"].as_array() else {
+            panic!("not a tool result: {response}")
+        };
         let image = |block: &Value| {
-            Some((block["mimeType"].as_str()?.to_owned(), BASE64_STANDARD.decode(block["data"].as_str()?).unwrap()))
+            Some((
+                block["mimeType"].as_str()?.to_owned(),
+                BASE64_STANDARD.decode(block["data"].as_str()?).unwrap(),
+            ))
         };
         Reply {
-            text: blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n"),
+            text: blocks
+                .iter()
+                .filter_map(|block| block["text"].as_str())
+                .collect::<Vec<_>>()
+                .join("\n"),
             images: blocks.iter().filter_map(image).collect(),
             is_error: response["result"]["isError"] == true,
         }
@@ -134,7 +152,9 @@ impl Mcp {
 
     pub fn send_request(&mut self, method: &str, params: &Value) -> u64 {
         self.last_id += 1;
-        self.write(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}));
+        self.write(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}),
+        );
         self.last_id
     }
 
@@ -143,7 +163,11 @@ impl Mcp {
     }
 
     pub fn write(&mut self, message: &Value) {
-        self.channel.as_mut().expect("stdin is open").send(message, &Budget::of(PATIENCE)).unwrap();
+        self.channel
+            .as_mut()
+            .expect("stdin is open")
+            .send(message, &Budget::of(PATIENCE))
+            .unwrap();
     }
 
     /// Waits for the whole response to a request.
@@ -154,12 +178,19 @@ impl Mcp {
             if let Some(response) = self.responses.remove(&id) {
                 return response;
             }
-            let message: Value = self.channel.as_mut().expect("stdin is open").receive(&budget).expect("a response");
+            let message: Value = self
+                .channel
+                .as_mut()
+                .expect("stdin is open")
+                .receive(&budget)
+                .expect("a response");
             if let (None, Some(id)) = (message.get("method"), message["id"].as_u64()) {
                 self.responses.insert(id, message);
                 continue;
             }
-            if let (Some(_), Some(id), Some(result)) = (message.get("method"), message.get("id"), &self.answer) {
+            if let (Some(_), Some(id), Some(result)) =
+                (message.get("method"), message.get("id"), &self.answer)
+            {
                 self.write(&json!({"jsonrpc": "2.0", "id": id, "result": result}));
             }
             self.received.push(message);
@@ -173,7 +204,9 @@ impl Mcp {
 
     pub fn wait_exit(&mut self) -> ExitStatus {
         if let Some(process) = Process::of(self.pid()) {
-            process.wait_exit(&Budget::of(PATIENCE)).expect("the server exits");
+            process
+                .wait_exit(&Budget::of(PATIENCE))
+                .expect("the server exits");
         }
         self.child.wait().unwrap()
     }

@@ -30,8 +30,16 @@ const QUIET: &[(&str, &str)] = &[
 
 /// One of the suite's binaries, from the build that made the running test.
 pub fn binary(name: &str) -> PathBuf {
-    let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name(name);
-    assert!(path.exists(), "{} is missing. Run `cargo build`.", path.display());
+    let path = std::env::current_exe()
+        .unwrap()
+        .parent()
+        .unwrap()
+        .with_file_name(name);
+    assert!(
+        path.exists(),
+        "{} is missing. Run `cargo build`.",
+        path.display()
+    );
     path
 }
 
@@ -61,19 +69,34 @@ impl Sandbox {
     }
 
     fn named(home: &str) -> Self {
-        let root = tempfile::Builder::new().prefix("aus-test-").tempdir_in("/tmp").unwrap();
+        let root = tempfile::Builder::new()
+            .prefix("aus-test-")
+            .tempdir_in("/tmp")
+            .unwrap();
         let folder = |name: &str| {
             let path = root.path().join(name);
             files::private_dir(&path).unwrap();
             path
         };
-        let (home, bin, tmp, _) = (folder(home), folder("bin"), folder("tmp"), folder("project"));
-        let env = QUIET.iter().map(|&(name, value)| (name.to_owned(), value.into())).collect();
-        Self { root, home: home.clone(), env }
-            .env("HOME", home)
-            .env("PATH", bin)
-            .env("TMPDIR", tmp)
-            .env("LANG", "C.UTF-8")
+        let (home, bin, tmp, _) = (
+            folder(home),
+            folder("bin"),
+            folder("tmp"),
+            folder("project"),
+        );
+        let env = QUIET
+            .iter()
+            .map(|&(name, value)| (name.to_owned(), value.into()))
+            .collect();
+        Self {
+            root,
+            home: home.clone(),
+            env,
+        }
+        .env("HOME", home)
+        .env("PATH", bin)
+        .env("TMPDIR", tmp)
+        .env("LANG", "C.UTF-8")
     }
 
     #[must_use]
@@ -93,7 +116,8 @@ impl Sandbox {
     /// Sets the overrides for Chromium and the pinned agent-browser. Add [`Self::on`] or [`Self::headless`].
     #[must_use]
     pub fn with_browser(self) -> Self {
-        self.env("AUS_CHROME_PATH", tools::chromium()).env("AUS_AGENT_BROWSER_PATH", tools::agent_browser())
+        self.env("AUS_CHROME_PATH", tools::chromium())
+            .env("AUS_AGENT_BROWSER_PATH", tools::agent_browser())
     }
 
     #[must_use]
@@ -113,7 +137,8 @@ impl Sandbox {
 
     #[must_use]
     pub fn on(self, display: &Display) -> Self {
-        self.env("DISPLAY", display.name()).env("XAUTHORITY", display.authority())
+        self.env("DISPLAY", display.name())
+            .env("XAUTHORITY", display.authority())
     }
 
     /// Puts programs of the operating system on the `PATH`.
@@ -140,7 +165,11 @@ impl Sandbox {
         fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
         // Copied by another process: a file that we had open while another thread forked could not be run (ETXTBSY).
         let mut copy = Command::new(tools::system("cp"));
-        command::run(copy.arg("--remove-destination").args([&draft, &path]), &Budget::of(PATIENCE)).unwrap();
+        command::run(
+            copy.arg("--remove-destination").args([&draft, &path]),
+            &Budget::of(PATIENCE),
+        )
+        .unwrap();
         path
     }
 
@@ -180,7 +209,11 @@ impl Sandbox {
     /// A command in the project folder, with the sandbox's environment and no input.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(&self.env).current_dir(self.project()).stdin(Stdio::null());
+        command
+            .env_clear()
+            .envs(&self.env)
+            .current_dir(self.project())
+            .stdin(Stdio::null());
         command
     }
 
@@ -200,13 +233,21 @@ impl Sandbox {
     pub fn processes(&self) -> Vec<(Process, String)> {
         let root = self.root().as_os_str().as_bytes();
         let belongs = |entry: &PathBuf| {
-            let names = |file| fs::read(entry.join(file)).is_ok_and(|bytes| memmem::find(&bytes, root).is_some());
+            let names = |file| {
+                fs::read(entry.join(file)).is_ok_and(|bytes| memmem::find(&bytes, root).is_some())
+            };
             names("environ")
                 || names("cmdline")
-                || fs::read_link(entry.join("cwd")).is_ok_and(|folder| folder.starts_with(self.root()))
+                || fs::read_link(entry.join("cwd"))
+                    .is_ok_and(|folder| folder.starts_with(self.root()))
         };
         files::entries(Path::new("/proc"))
-            .filter_map(|entry| Some((Process::of(entry.file_name()?.to_str()?.parse().ok()?)?, entry)))
+            .filter_map(|entry| {
+                Some((
+                    Process::of(entry.file_name()?.to_str()?.parse().ok()?)?,
+                    entry,
+                ))
+            })
             .filter(|(process, entry)| process.pid != std::process::id() && belongs(entry))
             .filter_map(|(process, _)| Some((process, process.command_line()?)))
             .collect()
@@ -214,7 +255,11 @@ impl Sandbox {
 
     /// Those of [`Self::processes`] whose command line contains `text`.
     pub fn processes_with(&self, text: &str) -> Vec<Process> {
-        self.processes().into_iter().filter(|(_, line)| line.contains(text)).map(|(process, _)| process).collect()
+        self.processes()
+            .into_iter()
+            .filter(|(_, line)| line.contains(text))
+            .map(|(process, _)| process)
+            .collect()
     }
 
     #[track_caller]
@@ -231,12 +276,18 @@ impl Sandbox {
 
     /// The files in the sandbox and in the suite's socket folder that contain `sentinel`. Links are not followed.
     pub fn files_containing(&self, sentinel: &str) -> Vec<PathBuf> {
-        let (mut found, mut pending) = (Vec::new(), vec![self.root().to_owned(), self.suite_home().sockets()]);
+        let (mut found, mut pending) = (
+            Vec::new(),
+            vec![self.root().to_owned(), self.suite_home().sockets()],
+        );
         while let Some(path) = pending.pop() {
-            let Ok(kind) = path.symlink_metadata() else { continue };
+            let Ok(kind) = path.symlink_metadata() else {
+                continue;
+            };
             if kind.is_dir() {
                 pending.extend(files::entries(&path));
-            } else if kind.is_file() && fs::read(&path).is_ok_and(|it| memmem::find(&it, sentinel.as_bytes()).is_some())
+            } else if kind.is_file()
+                && fs::read(&path).is_ok_and(|it| memmem::find(&it, sentinel.as_bytes()).is_some())
             {
                 found.push(path);
             }

@@ -22,7 +22,9 @@ pub fn header<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
 }
 
 pub fn cookie<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
-    header(request, "cookie")?.split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    header(request, "cookie")?
+        .split("; ")
+        .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
 }
 
 pub struct Site {
@@ -38,15 +40,34 @@ impl Site {
         let routes = Arc::<Mutex<HashMap<String, Route>>>::default();
         let table = Arc::clone(&routes);
         let respond = move |request: &Request| {
-            table.lock().unwrap().get(request.url.path()).map_or_else(|| Response::new(404), |route| route(request))
+            table
+                .lock()
+                .unwrap()
+                .get(request.url.path())
+                .map_or_else(|| Response::new(404), |route| route(request))
         };
-        runtime.block_on(Mock::given(matchers::any()).respond_with(respond).mount(&server));
-        Self { server, runtime, routes }
+        runtime.block_on(
+            Mock::given(matchers::any())
+                .respond_with(respond)
+                .mount(&server),
+        );
+        Self {
+            server,
+            runtime,
+            routes,
+        }
     }
 
     /// Answers `path`, for any method and query. The closure must not block: use [`Response::set_delay`].
-    pub fn route(&self, path: &str, respond: impl Fn(&Request) -> Response + Send + 'static) -> &Self {
-        self.routes.lock().unwrap().insert(path.to_owned(), Box::new(respond));
+    pub fn route(
+        &self,
+        path: &str,
+        respond: impl Fn(&Request) -> Response + Send + 'static,
+    ) -> &Self {
+        self.routes
+            .lock()
+            .unwrap()
+            .insert(path.to_owned(), Box::new(respond));
         self
     }
 
@@ -64,16 +85,23 @@ impl Site {
     }
 
     pub fn requests(&self) -> Vec<Request> {
-        self.runtime.block_on(self.server.received_requests()).unwrap()
+        self.runtime
+            .block_on(self.server.received_requests())
+            .unwrap()
     }
 
     pub fn requests_to(&self, path: &str) -> Vec<Request> {
-        self.requests().into_iter().filter(|request| request.url.path() == path).collect()
+        self.requests()
+            .into_iter()
+            .filter(|request| request.url.path() == path)
+            .collect()
     }
 
     /// Waits for the first request to `path`.
     #[track_caller]
     pub fn wait_for(&self, path: &str) -> Request {
-        crate::eventually_some(&format!("{path} is requested"), || self.requests_to(path).into_iter().next())
+        crate::eventually_some(&format!("{path} is requested"), || {
+            self.requests_to(path).into_iter().next()
+        })
     }
 }

@@ -71,7 +71,10 @@ pub fn create_install_plan(system: &System, choices: &Choices) -> Result<Plan> {
 }
 
 pub fn create_upgrade_plan(system: &System) -> Result<Plan> {
-    let choices = system.installed.as_ref().context("The suite is not installed. Run `aus install`.")?;
+    let choices = system
+        .installed
+        .as_ref()
+        .context("The suite is not installed. Run `aus install`.")?;
     converge(system, choices, Action::Upgrade)
 }
 
@@ -87,11 +90,26 @@ pub fn create_uninstall_plan(system: &System, downloads_too: bool) -> Result<Pla
     }
     planner.deregister(&[])?;
     if !planner.plan.steps.is_empty() {
-        let what = "programs, runtimes, browser profiles with their logins, logs and your policy.json";
+        let what =
+            "programs, runtimes, browser profiles with their logins, logs and your policy.json";
         let mut details = vec![what.to_owned()];
-        let fate = if downloads_too { "and the downloads in" } else { "but not the downloads in" };
-        details.extend(system.inner.downloads.iter().map(|folder| format!("{fate} {}", system.show(folder))));
-        planner.step(format!("Delete {}", system.show(system.home.path())), details, Work::Purge { downloads_too });
+        let fate = if downloads_too {
+            "and the downloads in"
+        } else {
+            "but not the downloads in"
+        };
+        details.extend(
+            system
+                .inner
+                .downloads
+                .iter()
+                .map(|folder| format!("{fate} {}", system.show(folder))),
+        );
+        planner.step(
+            format!("Delete {}", system.show(system.home.path())),
+            details,
+            Work::Purge { downloads_too },
+        );
     }
     Ok(planner.plan)
 }
@@ -100,8 +118,13 @@ fn converge(system: &System, choices: &Choices, action: Action) -> Result<Plan> 
     choices.validate(system)?;
     let mut planner = Planner::new(system, choices, action)?;
     let wanted = planner.wanted();
-    let dropped = |capability| system.inner.ledger.setup.has(capability) && !choices.capabilities.contains(&capability);
-    planner.stop(dropped(Capability::Browser) || dropped(Capability::Desktop), dropped(Capability::Loop));
+    let dropped = |capability| {
+        system.inner.ledger.setup.has(capability) && !choices.capabilities.contains(&capability)
+    };
+    planner.stop(
+        dropped(Capability::Browser) || dropped(Capability::Desktop),
+        dropped(Capability::Loop),
+    );
     planner.deregister(&wanted)?;
     if action != Action::Uninstall {
         planner.suite();
@@ -110,7 +133,9 @@ fn converge(system: &System, choices: &Choices, action: Action) -> Result<Plan> 
                 planner.runtime(found, capability);
             }
         }
-        wanted.iter().try_for_each(|found| planner.register(found))?;
+        wanted
+            .iter()
+            .try_for_each(|found| planner.register(found))?;
         planner.advise(&wanted);
     }
     planner.prune();
@@ -135,14 +160,34 @@ impl<'a> Planner<'a> {
         if system.inner.ledger_damaged {
             notes.push("The ledger is damaged. It will be set aside, and its spare copy used if that is whole.".into());
         }
-        if system.inner.ledger.entry.as_ref().is_some_and(|entry| !entry.complete) {
-            notes.push("The last run did not finish. This one takes it from where it stopped.".into());
+        if system
+            .inner
+            .ledger
+            .entry
+            .as_ref()
+            .is_some_and(|entry| !entry.complete)
+        {
+            notes.push(
+                "The last run did not finish. This one takes it from where it stopped.".into(),
+            );
         }
-        Ok(Self { system, plan: Plan { action, choices: choices.clone(), steps: Vec::new(), notes } })
+        Ok(Self {
+            system,
+            plan: Plan {
+                action,
+                choices: choices.clone(),
+                steps: Vec::new(),
+                notes,
+            },
+        })
     }
 
     fn step(&mut self, title: String, details: Vec<String>, work: Work) {
-        self.plan.steps.push(Step { title, details, work });
+        self.plan.steps.push(Step {
+            title,
+            details,
+            work,
+        });
     }
 
     fn stop(&mut self, browsers: bool, sidecar: bool) {
@@ -153,9 +198,19 @@ impl<'a> Planner<'a> {
             (false, false) => return,
         };
         self.step(title.into(), Vec::new(), Work::Stop { browsers, sidecar });
-        if self.system.inner.translate_is_set && !self.plan.choices.capabilities.contains(&Capability::Browser) {
+        if self.system.inner.translate_is_set
+            && !self
+                .plan
+                .choices
+                .capabilities
+                .contains(&Capability::Browser)
+        {
             let details = vec!["unless you have changed it since".into()];
-            self.step("Restore Chrome for Testing's translate policy".into(), details, Work::RestoreTranslate);
+            self.step(
+                "Restore Chrome for Testing's translate policy".into(),
+                details,
+                Work::RestoreTranslate,
+            );
         }
     }
 
@@ -163,21 +218,44 @@ impl<'a> Planner<'a> {
         if self.system.inner.suite_is_current {
             return;
         }
-        if let Some(entry) =
-            self.system.inner.ledger.entry.as_ref().filter(|it| manifest::is_older(VERSION, &it.version))
+        if let Some(entry) = self
+            .system
+            .inner
+            .ledger
+            .entry
+            .as_ref()
+            .filter(|it| manifest::is_older(VERSION, &it.version))
         {
-            self.plan.notes.push(format!("This aus is older than the installed {}, and replaces it.", entry.version));
+            self.plan.notes.push(format!(
+                "This aus is older than the installed {}, and replaces it.",
+                entry.version
+            ));
         }
-        let details = vec![format!("programs and adapters in {}", self.system.show(self.system.home.path()))];
+        let details = vec![format!(
+            "programs and adapters in {}",
+            self.system.show(self.system.home.path())
+        )];
         self.step(format!("Install aus {VERSION}"), details, Work::Suite);
     }
 
     fn record(&mut self) {
-        let choices = Choices { chrome: None, here: [].into(), ..self.plan.choices.clone() };
+        let choices = Choices {
+            chrome: None,
+            here: [].into(),
+            ..self.plan.choices.clone()
+        };
         let inner = &self.system.inner;
-        let recorded = inner.ledger.entry.as_ref().is_some_and(|entry| entry.complete && entry.choices == choices);
+        let recorded = inner
+            .ledger
+            .entry
+            .as_ref()
+            .is_some_and(|entry| entry.complete && entry.choices == choices);
         if self.plan.steps.is_empty() && (!recorded || inner.ledger_damaged) {
-            self.step("Record the choices".into(), vec![self.system.show(&self.system.home.ledger())], Work::Record);
+            self.step(
+                "Record the choices".into(),
+                vec![self.system.show(&self.system.home.ledger())],
+                Work::Record,
+            );
         }
     }
 
@@ -194,16 +272,31 @@ impl<'a> Planner<'a> {
             (Some(problem), false) => notes.push(format!("A visible browser cannot open here: {problem}")),
             (None, false) => {}
         }
-        for found in system.harnesses.iter().filter(|it| it.path.is_some() && !choices.harnesses.contains(&it.harness))
+        for found in system
+            .harnesses
+            .iter()
+            .filter(|it| it.path.is_some() && !choices.harnesses.contains(&it.harness))
         {
             let cure = format!("`aus install --harness {}` adds it", found.harness.name());
-            notes.push(format!("{} is left out: {}.", found.name, found.problem.as_ref().unwrap_or(&cure)));
+            notes.push(format!(
+                "{} is left out: {}.",
+                found.name,
+                found.problem.as_ref().unwrap_or(&cure)
+            ));
         }
         if choices.harnesses.is_empty() {
-            notes.push("With no harness, `aus browse URL` works, and any MCP client can run `aus serve`.".into());
+            notes.push(
+                "With no harness, `aus browse URL` works, and any MCP client can run `aus serve`."
+                    .into(),
+            );
         }
-        if !system.inner.places.aus_on_path && !wanted.iter().any(|it| matches!(it.target, Target::Link(_))) {
-            notes.push(format!("To type `aus` anywhere, add {} to PATH.", self.system.show(&system.home.join("bin"))));
+        if !system.inner.places.aus_on_path
+            && !wanted.iter().any(|it| matches!(it.target, Target::Link(_)))
+        {
+            notes.push(format!(
+                "To type `aus` anywhere, add {} to PATH.",
+                self.system.show(&system.home.join("bin"))
+            ));
         }
         self.plan.notes.append(&mut notes);
     }

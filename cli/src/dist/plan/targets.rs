@@ -21,14 +21,29 @@ impl<'a> Planner<'a> {
         } && target.harness().is_none_or(|harness| choices.harnesses.contains(&harness));
         let is_chain = |found: &&FoundTarget| matches!(found.target, Target::ProviderChain(_));
         let mut wanted: Vec<&FoundTarget> = Vec::new();
-        for found in inner.targets.iter().filter(|found| chosen(&found.target) && !is_chain(found)) {
-            let covered = wanted.iter().any(|other| other.target.name() == found.target.name());
-            let named = found.target.harness().map_or(!choices.here.is_empty(), |it| choices.here.contains(&it));
+        for found in inner
+            .targets
+            .iter()
+            .filter(|found| chosen(&found.target) && !is_chain(found))
+        {
+            let covered = wanted
+                .iter()
+                .any(|other| other.target.name() == found.target.name());
+            let named = found
+                .target
+                .harness()
+                .map_or(!choices.here.is_empty(), |it| choices.here.contains(&it));
             if !covered || named || inner.ledger.change(&found.target).is_some() {
                 wanted.push(found);
             }
         }
-        wanted.extend(inner.targets.iter().rfind(is_chain).filter(|found| chosen(&found.target)));
+        wanted.extend(
+            inner
+                .targets
+                .iter()
+                .rfind(is_chain)
+                .filter(|found| chosen(&found.target)),
+        );
         wanted
     }
 
@@ -44,7 +59,11 @@ impl<'a> Planner<'a> {
                     anyhow::bail!("{problem}");
                 }
                 let details = vec![self.system.show(&target.file())];
-                self.step(format!("Remove {}", target.name()), details, Work::Deregister(target.clone()));
+                self.step(
+                    format!("Remove {}", target.name()),
+                    details,
+                    Work::Deregister(target.clone()),
+                );
             }
         }
         Ok(())
@@ -52,30 +71,56 @@ impl<'a> Planner<'a> {
 
     pub(super) fn register(&mut self, found: &FoundTarget) -> Result<()> {
         let (system, target) = (self.system, &found.target);
-        let stamp = system.inner.ledger.change(target).and_then(|change| change.stamp.clone());
+        let stamp = system
+            .inner
+            .ledger
+            .change(target)
+            .and_then(|change| change.stamp.clone());
         let fetches_headroom = |step: &Step| match &step.work {
-            Work::Fetch { runtime, .. } | Work::Use(Installed { runtime, .. }) => *runtime == Runtime::Headroom,
+            Work::Fetch { runtime, .. } | Work::Use(Installed { runtime, .. }) => {
+                *runtime == Runtime::Headroom
+            }
             _ => false,
         };
-        let rechains = matches!(target, Target::ProviderChain(_)) && self.plan.steps.iter().any(fetches_headroom);
+        let rechains = matches!(target, Target::ProviderChain(_))
+            && self.plan.steps.iter().any(fetches_headroom);
         // Removing one Claude scope removes the marketplace that every scope shares.
-        let unseats =
-            |step: &Step| matches!((&step.work, target), (Work::Deregister(Target::Claude(_)), Target::Claude(_)));
+        let unseats = |step: &Step| {
+            matches!(
+                (&step.work, target),
+                (Work::Deregister(Target::Claude(_)), Target::Claude(_))
+            )
+        };
         let current = stamp == Some(suite::stamp(&system.home, &self.plan.choices.capabilities));
         if found.registered && current && !rechains && !self.plan.steps.iter().any(unseats) {
             return Ok(());
         }
         let harness = target.harness().and_then(|harness| system.harness(harness));
-        if let Some((name, problem)) = harness.and_then(|it| Some((it.name, it.problem.as_ref()?))) {
-            self.plan.notes.push(format!("{name} is left as it is: {problem}."));
-        } else if matches!(target, Target::Claude(claude) if claude.project.as_ref().is_some_and(|it| !it.is_dir())) {
-            self.plan.notes.push(format!("{} is gone, and is skipped.", self.system.show(&target.file())));
+        if let Some((name, problem)) = harness.and_then(|it| Some((it.name, it.problem.as_ref()?)))
+        {
+            self.plan
+                .notes
+                .push(format!("{name} is left as it is: {problem}."));
+        } else if matches!(target, Target::Claude(claude) if claude.project.as_ref().is_some_and(|it| !it.is_dir()))
+        {
+            self.plan.notes.push(format!(
+                "{} is gone, and is skipped.",
+                self.system.show(&target.file())
+            ));
         } else if let Some(problem) = found.unwritable.as_ref().or(found.problem.as_ref()) {
             anyhow::bail!("{problem}");
         } else {
-            let verb = if found.registered { "Refresh" } else { "Register" };
+            let verb = if found.registered {
+                "Refresh"
+            } else {
+                "Register"
+            };
             let details = vec![self.system.show(&target.file())];
-            self.step(format!("{verb} {}", target.name()), details, Work::Register(target.clone()));
+            self.step(
+                format!("{verb} {}", target.name()),
+                details,
+                Work::Register(target.clone()),
+            );
         }
         Ok(())
     }

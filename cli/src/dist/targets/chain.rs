@@ -90,11 +90,19 @@ impl Chain {
             return chain.clone();
         }
         let is_free = |&port: &u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
-        let port = recorded.map(|chain| chain.port).or_else(|| (FIRST_PORT..FIRST_PORT + 100).find(is_free));
-        let mut chain = Self { config: config.clone(), port: port.unwrap_or(FIRST_PORT), upstream: None };
-        let set = settings::get(&config.settings(), BASE_URL).and_then(|url| url.as_str().map(str::to_owned));
-        chain.upstream =
-            set.or_else(|| env::text("ANTHROPIC_BASE_URL")).filter(|url| !url.is_empty() && *url != chain.url());
+        let port = recorded
+            .map(|chain| chain.port)
+            .or_else(|| (FIRST_PORT..FIRST_PORT + 100).find(is_free));
+        let mut chain = Self {
+            config: config.clone(),
+            port: port.unwrap_or(FIRST_PORT),
+            upstream: None,
+        };
+        let set = settings::get(&config.settings(), BASE_URL)
+            .and_then(|url| url.as_str().map(str::to_owned));
+        chain.upstream = set
+            .or_else(|| env::text("ANTHROPIC_BASE_URL"))
+            .filter(|url| !url.is_empty() && *url != chain.url());
         chain
     }
 
@@ -113,22 +121,50 @@ impl Chain {
         // `init` also has `claude` fetch an unpinned plugin that only repeats its hooks. This `claude` does nothing.
         let nothing = scratch.path().join("claude");
         fs_err::write(&nothing, "#!/bin/sh\n")?;
-        fs_err::set_permissions(&nothing, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        fs_err::set_permissions(
+            &nothing,
+            std::os::unix::fs::PermissionsExt::from_mode(0o700),
+        )?;
         let mut init = command::clean(ENV, &[]);
-        init.env("HOME", scratch.path()).env("PATH", scratch.path()).current_dir(scratch.path());
-        run(init.args(headroom(home, program, &["init", "--global", "--port", &self.port.to_string(), "claude"])))
-            .context("`headroom init claude` failed")?;
+        init.env("HOME", scratch.path())
+            .env("PATH", scratch.path())
+            .current_dir(scratch.path());
+        run(init.args(headroom(
+            home,
+            program,
+            &[
+                "init",
+                "--global",
+                "--port",
+                &self.port.to_string(),
+                "claude",
+            ],
+        )))
+        .context("`headroom init claude` failed")?;
         settings::edit(&deployment(home).join("manifest.json"), |manifest| {
-            let upstream = self.upstream.iter().map(|url| ("ANTHROPIC_TARGET_API_URL", url.as_str()));
+            let upstream = self
+                .upstream
+                .iter()
+                .map(|url| ("ANTHROPIC_TARGET_API_URL", url.as_str()));
             // Token mode rewrites earlier turns, which defeats the provider's prompt cache.
             // "Offline" still forwards requests; it stops what Headroom would fetch for itself, such as a model.
-            for (name, value) in
-                QUIET.iter().copied().chain(upstream).chain([("HEADROOM_MODE", "cache"), ("HEADROOM_OFFLINE", "1")])
+            for (name, value) in QUIET
+                .iter()
+                .copied()
+                .chain(upstream)
+                .chain([("HEADROOM_MODE", "cache"), ("HEADROOM_OFFLINE", "1")])
             {
                 settings::set(manifest, &format!("/base_env/{name}"), Some(json!(value)))?;
             }
-            settings::set(manifest, "/base_env/TIKTOKEN_CACHE_DIR", vocabularies(program).map(|folder| json!(folder)))?;
-            for argument in manifest["proxy_args"].as_array_mut().context("it has no proxy_args")? {
+            settings::set(
+                manifest,
+                "/base_env/TIKTOKEN_CACHE_DIR",
+                vocabularies(program).map(|folder| json!(folder)),
+            )?;
+            for argument in manifest["proxy_args"]
+                .as_array_mut()
+                .context("it has no proxy_args")?
+            {
                 match argument.as_str() {
                     Some("token") => *argument = json!("cache"),
                     Some("--telemetry") => *argument = json!("--no-telemetry"),
@@ -141,22 +177,40 @@ impl Chain {
 
     /// Runs the ensure hook as Claude would.
     fn start(&self, home: &Home, hook: &[String]) -> Result<()> {
-        run(command::clean(ENV, env::NETWORK).current_dir("/").args(hook))?;
+        run(command::clean(ENV, env::NETWORK)
+            .current_dir("/")
+            .args(hook))?;
         let log = deployment(home).join("runner.log");
         let answers = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).is_ok();
-        ensure!(answers, "Headroom's proxy did not start: {}", last_line(&log));
+        ensure!(
+            answers,
+            "Headroom's proxy did not start: {}",
+            last_line(&log)
+        );
         Ok(())
     }
 }
 
 fn last_line(log: &Path) -> String {
-    std::fs::read_to_string(log).unwrap_or_default().lines().last().unwrap_or("it left no log").to_owned()
+    std::fs::read_to_string(log)
+        .unwrap_or_default()
+        .lines()
+        .last()
+        .unwrap_or("it left no log")
+        .to_owned()
 }
 
 impl Registration for Chain {
     fn name(&self) -> String {
-        let upstream = self.upstream.as_deref().filter(|url| !url.contains(['@', '?'])).unwrap_or("the provider");
-        format!("the provider chain (Claude Code > Headroom on port {} > {upstream})", self.port)
+        let upstream = self
+            .upstream
+            .as_deref()
+            .filter(|url| !url.contains(['@', '?']))
+            .unwrap_or("the provider");
+        format!(
+            "the provider chain (Claude Code > Headroom on port {} > {upstream})",
+            self.port
+        )
     }
 
     fn file(&self) -> PathBuf {
@@ -165,7 +219,10 @@ impl Registration for Chain {
 
     fn check(&self, _: &Home) -> Result<()> {
         ensure!(
-            !self.upstream.as_ref().is_some_and(|url| url.contains(['@', '?'])),
+            !self
+                .upstream
+                .as_ref()
+                .is_some_and(|url| url.contains(['@', '?'])),
             "ANTHROPIC_BASE_URL seems to hold a credential, which the ledger must not record. \
              Move that to ANTHROPIC_AUTH_TOKEN, or leave out --provider-chain."
         );
@@ -178,9 +235,12 @@ impl Registration for Chain {
 
     fn undo(&self) -> Undo {
         let (mut undo, file) = (Undo::default(), self.config.settings());
-        for (holder, empty) in
-            [("/env", json!({})), ("/hooks", json!({})), (EVENTS[0], json!([])), (EVENTS[1], json!([]))]
-        {
+        for (holder, empty) in [
+            ("/env", json!({})),
+            ("/hooks", json!({})),
+            (EVENTS[0], json!([])),
+            (EVENTS[1], json!([])),
+        ] {
             undo.note_holder(&file, holder, empty);
         }
         undo.note_holder(&self.config.state(), "/mcpServers", json!({}));
@@ -192,19 +252,31 @@ impl Registration for Chain {
     fn register(&self, home: &Home, setup: &Setup) -> Result<()> {
         let program = setup.require(Runtime::Headroom)?;
         self.init(home, &program)?;
-        let hook = headroom(home, &program, &["init", "hook", "ensure", "--profile", PROFILE]);
+        let hook = headroom(
+            home,
+            &program,
+            &["init", "hook", "ensure", "--profile", PROFILE],
+        );
         self.start(home, &hook)?;
         // The proxy's markers name Headroom's own retrieval tool. A `headroom` server of the user's is left alone.
         let server = settings::get(&self.config.state(), SERVER);
         if server.as_ref().is_none_or(|server| is_ours(server, home)) {
-            let arguments = headroom(home, &program, &["mcp", "serve", "--proxy-url", &self.url()]);
+            let arguments = headroom(
+                home,
+                &program,
+                &["mcp", "serve", "--proxy-url", &self.url()],
+            );
             let server = json!({ "type": "stdio", "command": ENV, "args": arguments });
-            settings::edit(&self.config.state(), |root| settings::set(root, SERVER, Some(server)))?;
+            settings::edit(&self.config.state(), |root| {
+                settings::set(root, SERVER, Some(server))
+            })?;
         }
         settings::edit(&self.config.settings(), |root| {
             remove_hooks(root, home);
             let entry = json!({ "hooks": [{ "type": "command", "command": ENV, "args": hook, "timeout": 60 }] });
-            EVENTS.iter().try_for_each(|event| settings::push(root, event, entry.clone()))?;
+            EVENTS
+                .iter()
+                .try_for_each(|event| settings::push(root, event, entry.clone()))?;
             if root.pointer(TOOL_SEARCH).is_none() {
                 settings::set(root, TOOL_SEARCH, Some(json!("true")))?;
             }
@@ -218,18 +290,32 @@ impl Registration for Chain {
             remove_hooks(root, home);
             Ok(())
         })?;
-        if settings::get(&self.config.state(), SERVER).is_some_and(|server| is_ours(&server, home)) {
-            settings::edit(&self.config.state(), |root| settings::set(root, SERVER, None))?;
+        if settings::get(&self.config.state(), SERVER).is_some_and(|server| is_ours(&server, home))
+        {
+            settings::edit(&self.config.state(), |root| {
+                settings::set(root, SERVER, None)
+            })?;
         }
         stop(home);
         suite::remove(&workspace(home))
     }
 
     fn verify(&self, home: &Home) -> Result<()> {
-        ensure!(self.is_routed(), "ANTHROPIC_BASE_URL in {} no longer names it", self.config.settings().display());
+        ensure!(
+            self.is_routed(),
+            "ANTHROPIC_BASE_URL in {} no longer names it",
+            self.config.settings().display()
+        );
         let entries = settings::get(&self.config.settings(), EVENTS[0]).unwrap_or_default();
-        let hook =
-            entries.as_array().into_iter().flatten().map(|entry| &entry["hooks"][0]).find(|it| is_ours(it, home));
-        self.start(home, &Vec::deserialize(&hook.context("its SessionStart hook is gone")?["args"])?)
+        let hook = entries
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|entry| &entry["hooks"][0])
+            .find(|it| is_ours(it, home));
+        self.start(
+            home,
+            &Vec::deserialize(&hook.context("its SessionStart hook is gone")?["args"])?,
+        )
     }
 }

@@ -31,7 +31,11 @@ impl Config {
 
     /// Claude's own state, which also lists the user's MCP servers.
     pub fn state(&self) -> PathBuf {
-        if self.moved { self.folder.join(".claude.json") } else { self.folder.with_extension("json") }
+        if self.moved {
+            self.folder.join(".claude.json")
+        } else {
+            self.folder.with_extension("json")
+        }
     }
 
     pub fn claude(&self) -> Result<Command> {
@@ -67,22 +71,42 @@ impl Claude {
 
     fn plugin(&self, arguments: &[&str]) -> Result<String> {
         // Outside any project, so that only the settings of this target are read and written.
-        let folder = self.project.clone().filter(|project| project.is_dir()).unwrap_or_else(|| "/".into());
-        run(self.config.claude()?.current_dir(folder).arg("plugin").args(arguments))
+        let folder = self
+            .project
+            .clone()
+            .filter(|project| project.is_dir())
+            .unwrap_or_else(|| "/".into());
+        run(self
+            .config
+            .claude()?
+            .current_dir(folder)
+            .arg("plugin")
+            .args(arguments))
     }
 
     /// Our entries in Claude's lists of marketplaces and of plugins.
     fn listings(&self) -> [(PathBuf, String); 2] {
         [
-            (self.plugins("known_marketplaces.json"), format!("/{CLAUDE_MARKETPLACE}")),
-            (self.plugins("installed_plugins.json"), format!("/plugins/{CLAUDE_PLUGIN}")),
+            (
+                self.plugins("known_marketplaces.json"),
+                format!("/{CLAUDE_MARKETPLACE}"),
+            ),
+            (
+                self.plugins("installed_plugins.json"),
+                format!("/plugins/{CLAUDE_PLUGIN}"),
+            ),
         ]
     }
 
     /// Everything that a registration writes, each as a file and a pointer into it.
     fn entries(&self) -> impl Iterator<Item = (PathBuf, String)> {
-        let keys = [format!("/extraKnownMarketplaces/{CLAUDE_MARKETPLACE}"), Self::switch()];
-        keys.map(|key| (self.settings(), key)).into_iter().chain(self.listings())
+        let keys = [
+            format!("/extraKnownMarketplaces/{CLAUDE_MARKETPLACE}"),
+            Self::switch(),
+        ];
+        keys.map(|key| (self.settings(), key))
+            .into_iter()
+            .chain(self.listings())
     }
 
     fn switch() -> String {
@@ -92,8 +116,15 @@ impl Claude {
     /// The folder that Claude loads a marketplace of our name from, if that is another suite home.
     fn rival(&self, home: &Home) -> Option<PathBuf> {
         let [(file, key), _] = self.listings();
-        let path = PathBuf::from(settings::get(&file, &key)?["source"]["path"].as_str()?).canonicalize().ok()?;
-        (bundle::folder(home, Harness::Claude).canonicalize().ok().as_ref() != Some(&path)).then_some(path)
+        let path = PathBuf::from(settings::get(&file, &key)?["source"]["path"].as_str()?)
+            .canonicalize()
+            .ok()?;
+        (bundle::folder(home, Harness::Claude)
+            .canonicalize()
+            .ok()
+            .as_ref()
+            != Some(&path))
+        .then_some(path)
     }
 }
 
@@ -108,7 +139,10 @@ impl Registration for Claude {
 
     fn check(&self, home: &Home) -> Result<()> {
         self.rival(home).map_or(Ok(()), |rival| {
-            anyhow::bail!("Claude Code already loads the suite from {}. Uninstall that one first.", rival.display())
+            anyhow::bail!(
+                "Claude Code already loads the suite from {}. Uninstall that one first.",
+                rival.display()
+            )
         })
     }
 
@@ -117,7 +151,9 @@ impl Registration for Claude {
         let is_alias = self.project.is_some() && self.settings() == self.config.settings();
         !is_alias
             && self.rival(home).is_none()
-            && self.entries().all(|(file, key)| settings::get(&file, &key).is_some())
+            && self
+                .entries()
+                .all(|(file, key)| settings::get(&file, &key).is_some())
     }
 
     fn undo(&self) -> Undo {
@@ -125,7 +161,13 @@ impl Registration for Claude {
         for holder in ["/extraKnownMarketplaces", "/enabledPlugins"] {
             undo.note_holder(&self.settings(), holder, json!({}));
         }
-        for name in ["known_marketplaces.json", "installed_plugins.json", "cache", "data", "marketplaces"] {
+        for name in [
+            "known_marketplaces.json",
+            "installed_plugins.json",
+            "cache",
+            "data",
+            "marketplaces",
+        ] {
             undo.note_path(&self.plugins(name));
         }
         undo
@@ -135,12 +177,19 @@ impl Registration for Claude {
         let (folder, scope) = (bundle::folder(home, Harness::Claude), self.scope.name());
         let disabled = settings::get(&self.settings(), &Self::switch()) == Some(json!(false));
         settings::keeping_style(home, &self.settings(), || {
-            self.plugin(&["marketplace", "add", &folder.to_string_lossy(), "--scope", scope])?;
+            self.plugin(&[
+                "marketplace",
+                "add",
+                &folder.to_string_lossy(),
+                "--scope",
+                scope,
+            ])?;
             // Installing would switch on a plugin that the user has switched off.
             if !disabled {
                 self.plugin(&["install", CLAUDE_PLUGIN, "--scope", scope])?;
             }
-            self.plugin(&["update", CLAUDE_PLUGIN, "--scope", scope]).map(drop)
+            self.plugin(&["update", CLAUDE_PLUGIN, "--scope", scope])
+                .map(drop)
         })
     }
 
@@ -150,7 +199,13 @@ impl Registration for Claude {
         }
         // This also uninstalls the plugin. It fails if that is done already or Claude is gone; the rest covers both.
         settings::keeping_style(home, &self.settings(), || {
-            let _ = self.plugin(&["marketplace", "remove", CLAUDE_MARKETPLACE, "--scope", self.scope.name()]);
+            let _ = self.plugin(&[
+                "marketplace",
+                "remove",
+                CLAUDE_MARKETPLACE,
+                "--scope",
+                self.scope.name(),
+            ]);
             Ok(())
         })?;
         for (file, key) in self.entries() {
@@ -162,10 +217,19 @@ impl Registration for Claude {
 
     fn verify(&self, _: &Home) -> Result<()> {
         let listed: Vec<Value> = serde_json::from_str(&self.plugin(&["list", "--json"])?)?;
-        let ours = listed.iter().find(|plugin| plugin["id"] == CLAUDE_PLUGIN && plugin["scope"] == self.scope.name());
+        let ours = listed
+            .iter()
+            .find(|plugin| plugin["id"] == CLAUDE_PLUGIN && plugin["scope"] == self.scope.name());
         let ours = ours.context("`claude plugin list` does not show it")?;
-        ensure!(ours["errors"].as_array().is_none_or(Vec::is_empty), "Claude Code reports {}", ours["errors"]);
-        ensure!(ours["enabled"] == true, "it is switched off. Run `claude plugin enable {CLAUDE_PLUGIN}`.");
+        ensure!(
+            ours["errors"].as_array().is_none_or(Vec::is_empty),
+            "Claude Code reports {}",
+            ours["errors"]
+        );
+        ensure!(
+            ours["enabled"] == true,
+            "it is switched off. Run `claude plugin enable {CLAUDE_PLUGIN}`."
+        );
         Ok(())
     }
 }

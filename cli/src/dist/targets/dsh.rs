@@ -19,13 +19,17 @@ use crate::dist::suite;
 
 const BUNDLES: &str = "/dsh/profile/bundles";
 /// Each file of the loader, with its source in the adapter's folder.
-const LOADER: [(&str, &str); 3] =
-    [("index.js", "loader.js"), ("package.json", "package.json"), ("cordis.patch.yml", "cordis.patch.yml")];
+const LOADER: [(&str, &str); 3] = [
+    ("index.js", "loader.js"),
+    ("package.json", "package.json"),
+    ("cordis.patch.yml", "cordis.patch.yml"),
+];
 
 /// The profiles on disk, and the two that DSH ships and makes at their first use.
 /// DSH would take any other name too, and make a profile that does nothing.
 pub fn profiles(folder: &Path) -> BTreeSet<String> {
-    let on_disk = files::entries(&folder.join("profiles")).filter(|profile| profile.join("package.json").is_file());
+    let on_disk = files::entries(&folder.join("profiles"))
+        .filter(|profile| profile.join("package.json").is_file());
     let names = on_disk.filter_map(|profile| Some(profile.file_name()?.to_str()?.to_owned()));
     names.chain(["headless".into(), "web".into()]).collect()
 }
@@ -38,11 +42,16 @@ pub struct Dsh {
 
 impl Dsh {
     fn package(&self) -> PathBuf {
-        self.folder.join("profiles").join(&self.profile).join("package.json")
+        self.folder
+            .join("profiles")
+            .join(&self.profile)
+            .join("package.json")
     }
 
     fn link(&self) -> PathBuf {
-        self.package().with_file_name("node_modules").join(DSH_PACKAGE)
+        self.package()
+            .with_file_name("node_modules")
+            .join(DSH_PACKAGE)
     }
 
     fn loader(&self) -> PathBuf {
@@ -56,18 +65,27 @@ impl Dsh {
 
     /// The link that says whose bundle this is. `dsh plugin add` links the adapter itself, with no loader between.
     fn last_link(&self) -> PathBuf {
-        if leads_to(&self.link(), &self.loader()) { self.adapter() } else { self.link() }
+        if leads_to(&self.link(), &self.loader()) {
+            self.adapter()
+        } else {
+            self.link()
+        }
     }
 
     /// Whether the link leads to something that is not this home's bundle.
     fn is_taken(&self, home: &Home) -> bool {
-        self.last_link().exists() && !leads_to(&self.last_link(), &bundle::folder(home, Harness::Dsh))
+        self.last_link().exists()
+            && !leads_to(&self.last_link(), &bundle::folder(home, Harness::Dsh))
     }
 
     /// Composes the profile, and makes it if it is a shipped one not yet used.
     fn dump_config(&self) -> Result<String> {
         let mut dsh = users(require("dsh")?);
-        run(dsh.current_dir("/").env("DSH_HOME", &self.folder).args(["--profile", &self.profile, "--dump-config"]))
+        run(dsh.current_dir("/").env("DSH_HOME", &self.folder).args([
+            "--profile",
+            &self.profile,
+            "--dump-config",
+        ]))
     }
 }
 
@@ -91,7 +109,9 @@ impl Registration for Dsh {
 
     fn is_registered(&self, home: &Home) -> bool {
         let bundles = settings::get(&self.package(), BUNDLES).unwrap_or_default();
-        bundles.as_array().is_some_and(|bundles| bundles.contains(&json!(DSH_PACKAGE)))
+        bundles
+            .as_array()
+            .is_some_and(|bundles| bundles.contains(&json!(DSH_PACKAGE)))
             && leads_to(&self.last_link(), &bundle::folder(home, Harness::Dsh))
     }
 
@@ -140,7 +160,9 @@ impl Registration for Dsh {
         })?;
         suite::remove(&self.link())?;
         suite::remove(&self.adapter())?;
-        LOADER.iter().try_for_each(|(name, _)| suite::remove(&self.loader().join(name)))?;
+        LOADER
+            .iter()
+            .try_for_each(|(name, _)| suite::remove(&self.loader().join(name)))?;
         for folder in [self.loader(), self.link().with_file_name("")] {
             let _ = std::fs::remove_dir(folder);
         }

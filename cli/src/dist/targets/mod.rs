@@ -108,11 +108,17 @@ impl Places {
         let user = env::path("HOME").context("Set HOME.")?;
         let project = std::env::current_dir().unwrap_or_else(|_| user.clone());
         let moved = |name| {
-            env::path(name).map(|path| path.strip_prefix("~").map_or_else(|_| project.join(&path), |it| user.join(it)))
+            env::path(name).map(|path| {
+                path.strip_prefix("~")
+                    .map_or_else(|_| project.join(&path), |it| user.join(it))
+            })
         };
         let claude = moved("CLAUDE_CONFIG_DIR");
         Ok(Self {
-            claude: Config { moved: claude.is_some(), folder: claude.unwrap_or_else(|| user.join(".claude")) },
+            claude: Config {
+                moved: claude.is_some(),
+                folder: claude.unwrap_or_else(|| user.join(".claude")),
+            },
             pi: moved("PI_CODING_AGENT_DIR").unwrap_or_else(|| user.join(".pi/agent")),
             dsh: moved("DSH_HOME").unwrap_or_else(|| user.join(".dsh")),
             aus_on_path: env::which("aus").is_some(),
@@ -123,27 +129,54 @@ impl Places {
 
     pub fn claude(&self, scope: ClaudeScope) -> Target {
         let project = (scope != ClaudeScope::User).then(|| self.project.clone());
-        Target::Claude(Claude { config: self.claude.clone(), scope, project })
+        Target::Claude(Claude {
+            config: self.claude.clone(),
+            scope,
+            project,
+        })
     }
 
     pub fn pi(&self) -> Target {
-        Target::Pi(Pi { folder: self.pi.clone() })
+        Target::Pi(Pi {
+            folder: self.pi.clone(),
+        })
     }
 
     pub fn dsh(&self, profile: &str) -> Target {
-        Target::Dsh(Dsh { folder: self.dsh.clone(), profile: profile.into() })
+        Target::Dsh(Dsh {
+            folder: self.dsh.clone(),
+            profile: profile.into(),
+        })
     }
 
     /// Every recorded target, and every one that this environment offers. The last chain is the one to use.
-    pub fn targets(&self, home: &Home, ledger: &Ledger, dsh_profiles: &BTreeSet<String>) -> Vec<Target> {
-        let mut all: Vec<_> = ledger.changes.iter().map(|change| change.target.clone()).collect();
-        let chain = all.iter().find_map(|it| if let Target::ProviderChain(chain) = it { Some(chain) } else { None });
-        let mut offered =
-            Vec::from([ClaudeScope::User, ClaudeScope::Project, ClaudeScope::Local].map(|it| self.claude(it)));
+    pub fn targets(
+        &self,
+        home: &Home,
+        ledger: &Ledger,
+        dsh_profiles: &BTreeSet<String>,
+    ) -> Vec<Target> {
+        let mut all: Vec<_> = ledger
+            .changes
+            .iter()
+            .map(|change| change.target.clone())
+            .collect();
+        let chain = all.iter().find_map(|it| {
+            if let Target::ProviderChain(chain) = it {
+                Some(chain)
+            } else {
+                None
+            }
+        });
+        let mut offered = Vec::from(
+            [ClaudeScope::User, ClaudeScope::Project, ClaudeScope::Local].map(|it| self.claude(it)),
+        );
         offered.push(self.pi());
         offered.extend(dsh_profiles.iter().map(|profile| self.dsh(profile)));
         offered.push(Target::ProviderChain(Chain::offered(&self.claude, chain)));
-        let link = Link { path: self.user.join(".local/bin/aus") };
+        let link = Link {
+            path: self.user.join(".local/bin/aus"),
+        };
         if link.is_registered(home) || !self.aus_on_path && link.is_free_and_on_path() {
             offered.push(Target::Link(link));
         }
@@ -195,18 +228,30 @@ impl Registration for Link {
     }
 
     fn deregister(&self, home: &Home) -> Result<()> {
-        if self.is_registered(home) { suite::remove(&self.path) } else { Ok(()) }
+        if self.is_registered(home) {
+            suite::remove(&self.path)
+        } else {
+            Ok(())
+        }
     }
 
     fn verify(&self, home: &Home) -> Result<()> {
-        ensure!(self.is_registered(home), "{} does not lead to the suite", self.path.display());
+        ensure!(
+            self.is_registered(home),
+            "{} does not lead to the suite",
+            self.path.display()
+        );
         Ok(())
     }
 }
 
 fn leads_to(link: &Path, to: &Path) -> bool {
-    let same =
-        || link.is_symlink() && link.canonicalize().is_ok_and(|real| to.canonicalize().is_ok_and(|to| to == real));
+    let same = || {
+        link.is_symlink()
+            && link
+                .canonicalize()
+                .is_ok_and(|real| to.canonicalize().is_ok_and(|to| to == real))
+    };
     link.read_link().is_ok_and(|target| target == to) || same()
 }
 

@@ -29,21 +29,32 @@ impl Pi {
 
     fn pi(&self) -> Result<Command> {
         let mut command = users(require("pi")?);
-        command.current_dir("/").env("PI_CODING_AGENT_DIR", &self.folder).env("PI_OFFLINE", "1");
+        command
+            .current_dir("/")
+            .env("PI_CODING_AGENT_DIR", &self.folder)
+            .env("PI_OFFLINE", "1");
         Ok(command)
     }
 
     /// Pi stores a package's path relative to its settings, as a string or as an object's `source`.
     fn is_ours(&self, package: &Value, home: &Home) -> bool {
         let source = package.as_str().or(package["source"].as_str());
-        source.is_some_and(|source| resolve(&self.folder.join(source)) == resolve(&bundle::folder(home, Harness::Pi)))
+        source.is_some_and(|source| {
+            resolve(&self.folder.join(source)) == resolve(&bundle::folder(home, Harness::Pi))
+        })
     }
 
     /// Has Pi load the extension beside the user's others. A tool name that two of them claim stops Pi from starting.
     fn try_loading(&self, home: &Home) -> Result<()> {
         let ours = bundle::folder(home, Harness::Pi);
-        let said = command::output(self.pi()?.arg("-e").arg(&ours).arg("--list-models"), &Budget::seconds(120))?;
-        let mut failures = said.stderr.lines().filter(|line| line.contains("Failed to load extension"));
+        let said = command::output(
+            self.pi()?.arg("-e").arg(&ours).arg("--list-models"),
+            &Budget::seconds(120),
+        )?;
+        let mut failures = said
+            .stderr
+            .lines()
+            .filter(|line| line.contains("Failed to load extension"));
         match failures.find(|line| line.contains(&*ours.to_string_lossy())) {
             Some(line) if line.contains("conflicts with") => bail!(
                 "Another Pi extension has a tool of the same name, and Pi would not start with both. \
@@ -78,7 +89,9 @@ impl Registration for Pi {
 
     fn is_registered(&self, home: &Home) -> bool {
         let packages = settings::get(&self.settings(), "/packages").unwrap_or_default();
-        packages.as_array().is_some_and(|packages| packages.iter().any(|package| self.is_ours(package, home)))
+        packages
+            .as_array()
+            .is_some_and(|packages| packages.iter().any(|package| self.is_ours(package, home)))
     }
 
     fn undo(&self) -> Undo {
@@ -93,7 +106,11 @@ impl Registration for Pi {
     fn register(&self, home: &Home, _: &Setup) -> Result<()> {
         settings::keeping_style(home, &self.settings(), || {
             self.try_loading(home)?;
-            run(self.pi()?.arg("install").arg(bundle::folder(home, Harness::Pi))).map(drop)
+            run(self
+                .pi()?
+                .arg("install")
+                .arg(bundle::folder(home, Harness::Pi)))
+            .map(drop)
         })
     }
 
@@ -104,12 +121,20 @@ impl Registration for Pi {
             Ok(())
         };
         // A kill during `pi install` may have left the file in Pi's style.
-        settings::keeping_style(home, &self.settings(), || settings::edit(&self.settings(), remove))
+        settings::keeping_style(home, &self.settings(), || {
+            settings::edit(&self.settings(), remove)
+        })
     }
 
     fn verify(&self, home: &Home) -> Result<()> {
-        let (listed, ours) = (run(self.pi()?.arg("list"))?, resolve(&bundle::folder(home, Harness::Pi)));
-        ensure!(listed.contains(&*ours.to_string_lossy()), "`pi list` does not show it");
+        let (listed, ours) = (
+            run(self.pi()?.arg("list"))?,
+            resolve(&bundle::folder(home, Harness::Pi)),
+        );
+        ensure!(
+            listed.contains(&*ours.to_string_lossy()),
+            "`pi list` does not show it"
+        );
         self.try_loading(home)
     }
 }

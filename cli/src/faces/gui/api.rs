@@ -29,15 +29,23 @@ struct Order {
 pub fn routes() -> Router {
     Router::new()
         .route("/scan", post(|busy| async { answer(busy, |_| scan()) }))
-        .route("/plan", post(|busy, Json(choices)| async { answer(busy, move |_| plan(&choices)) }))
-        .route("/install", post(|busy, Json(order)| async { answer(busy, move |tell| install(&order, tell)) }))
+        .route(
+            "/plan",
+            post(|busy, Json(choices)| async { answer(busy, move |_| plan(&choices)) }),
+        )
+        .route(
+            "/install",
+            post(|busy, Json(order)| async { answer(busy, move |tell| install(&order, tell)) }),
+        )
         .route("/doctor", post(|busy| async { answer(busy, doctor) }))
         .route("/status", post(|busy| async { answer(busy, |_| status()) }))
 }
 
 fn scan() -> Result<Value> {
     let system = scan_system()?;
-    Ok(json!({"suggested": Choices::suggested(&system), "system": system, "capabilities": CAPABILITIES}))
+    Ok(
+        json!({"suggested": Choices::suggested(&system), "system": system, "capabilities": CAPABILITIES}),
+    )
 }
 
 fn plan(choices: &Choices) -> Result<Value> {
@@ -47,32 +55,50 @@ fn plan(choices: &Choices) -> Result<Value> {
 fn install(order: &Order, tell: &dyn Fn(Value)) -> Result<Value> {
     let system = scan_system()?;
     let plan = create_install_plan(&system, &order.choices)?;
-    ensure!(json!(plan) == order.shown, "This machine has changed since that plan was shown. Nothing was done.");
-    Ok(json!(dist::execute(&system, &plan, &mut |progress| tell(json!(progress)))?))
+    ensure!(
+        json!(plan) == order.shown,
+        "This machine has changed since that plan was shown. Nothing was done."
+    );
+    Ok(json!(dist::execute(&system, &plan, &mut |progress| tell(
+        json!(progress)
+    ))?))
 }
 
 fn doctor(tell: &dyn Fn(Value)) -> Result<Value> {
-    Ok(json!(dist::doctor(&scan_system()?, &mut |check| tell(json!(check)))))
+    Ok(json!(dist::doctor(&scan_system()?, &mut |check| tell(
+        json!(check)
+    ))))
 }
 
 fn status() -> Result<Value> {
     let home = Home::from_env()?;
     let stats = stats::load(&home);
-    let days: Map<_, _> = stats.days.iter().map(|(day, counts)| (day.clone(), counts.saved().into())).collect();
+    let days: Map<_, _> = stats
+        .days
+        .iter()
+        .map(|(day, counts)| (day.clone(), counts.saved().into()))
+        .collect();
     let savings = json!({"saved": stats.total.saved(), "total": stats.total, "days": days});
     Ok(json!({"live": crate::status::report(&home), "savings": savings}))
 }
 
 /// Runs `work` on its own thread to its end, even if the tab is closed meanwhile.
-fn answer(busy: Extension<Busy>, work: impl FnOnce(&dyn Fn(Value)) -> Result<Value> + Send + 'static) -> Body {
+fn answer(
+    busy: Extension<Busy>,
+    work: impl FnOnce(&dyn Fn(Value)) -> Result<Value> + Send + 'static,
+) -> Body {
     let (lines, mut written) = unbounded_channel();
     std::thread::spawn(move || {
         let send = |line: Value| drop(lines.send(Ok::<_, Infallible>(format!("{line}\n"))));
-        send(match work(&|progress| send(json!({"progress": progress}))) {
-            Ok(result) => json!({"result": result}),
-            Err(error) => json!({"error": format!("{error:#}")}),
-        });
+        send(
+            match work(&|progress| send(json!({"progress": progress}))) {
+                Ok(result) => json!({"result": result}),
+                Err(error) => json!({"error": format!("{error:#}")}),
+            },
+        );
         drop(busy);
     });
-    Body::from_stream(futures_util::stream::poll_fn(move |context| written.poll_recv(context)))
+    Body::from_stream(futures_util::stream::poll_fn(move |context| {
+        written.poll_recv(context)
+    }))
 }

@@ -43,12 +43,24 @@ impl Door {
     pub fn new(address: SocketAddr) -> Result<(Self, String)> {
         let (host, token, key) = (address.to_string(), ids::token()?, ids::token()?);
         let link = format!("http://{host}/#token={token}");
-        Ok((Self { host, token: Mutex::new(Some(token)), key, used: Notify::new(), work: Arc::default() }, link))
+        Ok((
+            Self {
+                host,
+                token: Mutex::new(Some(token)),
+                key,
+                used: Notify::new(),
+                work: Arc::default(),
+            },
+            link,
+        ))
     }
 
     /// Ends when no work has been asked for or under way for `time`.
     pub async fn idle(&self, time: Duration) {
-        while tokio::time::timeout(time, self.used.notified()).await.is_ok() {
+        while tokio::time::timeout(time, self.used.notified())
+            .await
+            .is_ok()
+        {
             while self.work.try_write().is_err() {
                 tokio::time::sleep(Duration::from_millis(250)).await;
             }
@@ -64,22 +76,33 @@ pub fn guard(files: Router, api: Router, door: &Arc<Door>) -> Router {
     let api = api
         .route_layer(from_fn_with_state(door.clone(), with_key))
         .route("/enter", post(enter).with_state(door.clone()));
-    files.nest("/api", api).layer(from_fn_with_state(door.clone(), by_own_name))
+    files
+        .nest("/api", api)
+        .layer(from_fn_with_state(door.clone(), by_own_name))
 }
 
 /// Any other host name is a site that has pointed its DNS at loopback.
 async fn by_own_name(State(door): State<Arc<Door>>, request: Request, next: Next) -> Response {
     if text(request.headers(), &header::HOST) != door.host {
-        return (StatusCode::FORBIDDEN, "Use the link that `aus gui` printed.").into_response();
+        return (
+            StatusCode::FORBIDDEN,
+            "Use the link that `aus gui` printed.",
+        )
+            .into_response();
     }
     let mut response = next.run(request).await;
-    response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+        .headers_mut()
+        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }
 
 async fn enter(State(door): State<Arc<Door>>, headers: HeaderMap) -> Response {
     let mut token = door.token.lock().unwrap_or_else(PoisonError::into_inner);
-    if token.take_if(|token| door.is_own_page(&headers) && bears(&headers, token)).is_none() {
+    if token
+        .take_if(|token| door.is_own_page(&headers) && bears(&headers, token))
+        .is_none()
+    {
         return refusal();
     }
     door.used.notify_one();
@@ -97,7 +120,11 @@ async fn with_key(State(door): State<Arc<Door>>, mut request: Request, next: Nex
 }
 
 fn refusal() -> Response {
-    (StatusCode::FORBIDDEN, "A link opens one tab, once. Run `aus gui` again for a new one.").into_response()
+    (
+        StatusCode::FORBIDDEN,
+        "A link opens one tab, once. Run `aus gui` again for a new one.",
+    )
+        .into_response()
 }
 
 /// Compares hashes, so that the time it takes says nothing of the secret.
@@ -107,5 +134,8 @@ fn bears(headers: &HeaderMap, secret: &str) -> bool {
 }
 
 fn text<'a>(headers: &'a HeaderMap, name: &HeaderName) -> &'a str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }

@@ -19,8 +19,16 @@ use self::door::Door;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const FILES: [(&str, &str, &str); 8] = [
-    ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
-    ("/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
+    (
+        "/",
+        "text/html; charset=utf-8",
+        include_str!("page/index.html"),
+    ),
+    (
+        "/style.css",
+        "text/css; charset=utf-8",
+        include_str!("page/style.css"),
+    ),
     ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/common.js", SCRIPT, include_str!("page/common.js")),
@@ -41,11 +49,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(self.serve())
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?
+            .block_on(self.serve())
     }
 
     async fn serve(self) -> Result<()> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on loopback")?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+            .await
+            .context("cannot listen on loopback")?;
         let (door, link) = Door::new(listener.local_addr()?)?;
         let door = Arc::new(door);
         println!("{link}\nThe link works once. Press Ctrl+C to stop.");
@@ -54,7 +67,9 @@ impl Args {
         }
         let files = FILES
             .into_iter()
-            .fold(Router::new(), |router, (path, kind, text)| router.route(path, get(([(CONTENT_TYPE, kind)], text))));
+            .fold(Router::new(), |router, (path, kind, text)| {
+                router.route(path, get(([(CONTENT_TYPE, kind)], text)))
+            });
         tokio::select! {
             served = axum::serve(listener, door::guard(files, api::routes(), &door)) => served?,
             () = door.idle(Duration::from_secs(self.idle.into())) => println!("Stopped: the page was idle."),
@@ -65,6 +80,17 @@ impl Args {
 
 /// Opens the person's own browser, which gets their whole environment and outlives a Ctrl+C here.
 fn open(link: &str) -> Result<()> {
-    let mut opener = Command::new(if cfg!(target_os = "macos") { "/usr/bin/open" } else { "xdg-open" });
-    command::detach(opener.arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())).map(drop)
+    let mut opener = Command::new(if cfg!(target_os = "macos") {
+        "/usr/bin/open"
+    } else {
+        "xdg-open"
+    });
+    command::detach(
+        opener
+            .arg(link)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null()),
+    )
+    .map(drop)
 }

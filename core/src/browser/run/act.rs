@@ -26,54 +26,80 @@ impl Run<'_> {
             ensure!(Path::new(&file).is_file(), "{} {why}", quote(&file, 300));
         }
         if self.session.page.health == Health::Busy && navigates(command) {
-            self.ask::<bool>(Request::Abort { keep_navigation: false })?;
+            self.ask::<bool>(Request::Abort {
+                keep_navigation: false,
+            })?;
         }
         let before = self.session.page.clone();
         self.live()?.paged = None;
         self.live()?.downloaded.clear();
         self.ask::<()>(Request::Arm(intent(command, by_ref)))?;
-        let action = if command.action() == "download" { "click" } else { command.action() };
+        let action = if command.action() == "download" {
+            "click"
+        } else {
+            command.action()
+        };
         // The daemon clicks a selector by position alone. This makes it touch the element, which is then vetted.
         let touched = if matches!(action, "click" | "dblclick") && !by_ref {
             self.try_drive("isenabled", command.fields.clone())?
         } else {
             Ok(Value::Null)
         };
-        let answer = if touched.is_ok() { self.try_drive(action, command.fields.clone())? } else { touched };
+        let answer = if touched.is_ok() {
+            self.try_drive(action, command.fields.clone())?
+        } else {
+            touched
+        };
         if command.name.starts_with("tab") {
             self.follow_tabs(false)?;
         }
         let sight = self.observe(self.settle(), false)?;
 
         let dialog_opened = sight.dialog.is_some();
-        let has_closed =
-            !before.target.is_empty() && self.live()?.tabs.iter().all(|(target, _)| *target != before.target);
+        let has_closed = !before.target.is_empty()
+            && self
+                .live()?
+                .tabs
+                .iter()
+                .all(|(target, _)| *target != before.target);
         // A dialog holds up the action that opened it, and a tab that it closed may go before Chrome has answered.
         let was_cut_short = dialog_opened || has_closed;
         match (sight.verdict, answer) {
             (Some(Verdict::Refused(why)), _) => bail!(why),
             (Some(Verdict::Became(value)), _) => {
-                self.draft.line(format!("{}: ok; the page made the value {}", command.name, self.value(&value)));
+                self.draft.line(format!(
+                    "{}: ok; the page made the value {}",
+                    command.name,
+                    self.value(&value)
+                ));
             }
             (Some(Verdict::Holds(value)), _) => {
-                bail!("The value did not stick: the field holds {}.", self.value(&value))
+                bail!(
+                    "The value did not stick: the field holds {}.",
+                    self.value(&value)
+                )
             }
             // A download ends its navigation.
             (None, Err(why))
-                if !was_cut_short && (self.live()?.downloaded.is_empty() || !why.contains("ERR_ABORTED")) =>
+                if !was_cut_short
+                    && (self.live()?.downloaded.is_empty() || !why.contains("ERR_ABORTED")) =>
             {
                 bail!(tell::daemon_error(&why))
             }
             (None, Ok(data)) if command.name == "eval" => self.show(command, &data, None)?,
             (None | Some(Verdict::Set), _) => {}
         }
-        let moved = (before.document, &before.url) != (self.session.page.document, &self.session.page.url);
+        let moved =
+            (before.document, &before.url) != (self.session.page.document, &self.session.page.url);
         ensure!(
             moved || dialog_opened || !matches!(command.name, "back" | "forward"),
             "There is no page to go {} to.",
             command.name
         );
-        if command.text("url").is_some_and(|url| url.to_lowercase().starts_with("file:")) {
+        if command
+            .text("url")
+            .is_some_and(|url| url.to_lowercase().starts_with("file:"))
+        {
             let opened = url::bare(&self.session.page.url).to_owned();
             self.live()?.approved.push(opened);
         }
@@ -96,7 +122,10 @@ impl Run<'_> {
     }
 
     pub(super) fn settle(&self) -> Request {
-        Request::Settle { millis: self.settle_millis(), patient: false }
+        Request::Settle {
+            millis: self.settle_millis(),
+            patient: false,
+        }
     }
 }
 
@@ -111,14 +140,23 @@ fn intent(command: &Command, by_ref: bool) -> Intent {
         Some("type") => "text",
         _ => "value",
     };
-    Intent { action: action.map(str::to_owned), values: texts(command, field), by_ref }
+    Intent {
+        action: action.map(str::to_owned),
+        values: texts(command, field),
+        by_ref,
+    }
 }
 
 /// A field's text, or each text in its list.
 fn texts(command: &Command, field: &str) -> Vec<String> {
-    let values = command
-        .fields
-        .get(field)
-        .map_or(&[][..], |value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-    values.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+    let values = command.fields.get(field).map_or(&[][..], |value| {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+    });
+    values
+        .iter()
+        .filter_map(Value::as_str)
+        .map(str::to_owned)
+        .collect()
 }

@@ -42,7 +42,10 @@ impl Run<'_> {
         }
         if command.action() == "tab_new" {
             // A new browser has a tab already, and a second would leave that one blank.
-            *command = grammar::parse(&["open".to_owned(), command.text("url").unwrap_or_default().to_owned()])?;
+            *command = grammar::parse(&[
+                "open".to_owned(),
+                command.text("url").unwrap_or_default().to_owned(),
+            ])?;
         }
         self.launch()
     }
@@ -67,27 +70,38 @@ impl Run<'_> {
         let paths = Paths::of(&plan.home, &plan.owner);
         let connect = || -> Result<_> {
             let mut launcher = Launcher::connect(&record)?;
-            launcher
-                .ask::<()>(Request::Hold, &self.budget.at_most(Duration::from_secs(plan.policy.step_seconds * 2)))?;
+            launcher.ask::<()>(
+                Request::Hold,
+                &self
+                    .budget
+                    .at_most(Duration::from_secs(plan.policy.step_seconds * 2)),
+            )?;
             Ok((launcher, Daemon::connect(&paths.daemon)?))
         };
         let (launcher, daemon) = connect().map_err(|error| {
             let _ = lifecycle::close(&plan.home, &plan.owner);
             let failure = files::read_json::<String>(&paths.failure);
             let _ = std::fs::remove_file(&paths.failure);
-            anyhow!(
-                failure
-                    .unwrap_or_else(|| format!("The browser did not start: {error}. Try again, or run `aus doctor`."))
-            )
+            anyhow!(failure.unwrap_or_else(|| format!(
+                "The browser did not start: {error}. Try again, or run `aus doctor`."
+            )))
         })?;
         if plan.profiles.first() != Some(&record.profile) {
-            let whose = if plan.policy.project_profile { "project" } else { "task" };
+            let whose = if plan.policy.project_profile {
+                "project"
+            } else {
+                "task"
+            };
             self.draft.line(format!(
                 "Another agent has this {whose}'s profile open, so this browser has its own, without those logins."
             ));
         }
-        if let Some(caveat) =
-            plan.visible.then(platform::display::check).and_then(Result::ok).as_ref().and_then(|it| it.caveat())
+        if let Some(caveat) = plan
+            .visible
+            .then(platform::display::check)
+            .and_then(Result::ok)
+            .as_ref()
+            .and_then(|it| it.caveat())
         {
             self.draft.line(caveat);
         }
@@ -111,16 +125,26 @@ impl Run<'_> {
     fn gone(&self) -> Option<(Ending, String)> {
         let url = Some(&self.session.page.url).filter(|url| !url.is_empty())?;
         let (ending, why) = lifecycle::why_gone(self.call.home, self.call.owner);
-        Some((ending, format!("The browser {why}; its last URL was {} .", cut(&self.session.secrets.text(url), 300))))
+        Some((
+            ending,
+            format!(
+                "The browser {why}; its last URL was {} .",
+                cut(&self.session.secrets.text(url), 300)
+            ),
+        ))
     }
 
     /// Closes a browser that does not answer, or that has gone already, and keeps the true reason.
     fn give_up(&mut self) {
         let (home, owner) = (self.call.home, self.call.owner);
         let ending = Paths::of(home, owner).ending;
-        let Some(live) = self.session.live.take() else { return };
+        let Some(live) = self.session.live.take() else {
+            return;
+        };
         // One that was started early for this turn has taken the place of ours, and is good.
-        if lifecycle::Record::read(home, owner).is_none_or(|record| record.launcher == live.record.launcher) {
+        if lifecycle::Record::read(home, owner)
+            .is_none_or(|record| record.launcher == live.record.launcher)
+        {
             let had_ended = ending.exists();
             drop(live);
             let _ = lifecycle::close(home, owner);
@@ -132,16 +156,24 @@ impl Run<'_> {
 
     /// Leaves the browser fit for the next call after `error`, and words the error for the model.
     pub(super) fn recover(&mut self, error: anyhow::Error) -> anyhow::Error {
-        let Some(fault) = error.downcast_ref::<channel::Error>() else { return error };
+        let Some(fault) = error.downcast_ref::<channel::Error>() else {
+            return error;
+        };
         self.seen = false;
         let channel::Error::Stopped(stopped) = fault else {
             self.give_up();
-            let words = self.gone().map_or_else(|| "The browser ended.".to_owned(), |(_, words)| words);
-            return anyhow!("{words} The command may or may not have taken effect. Open a page again.");
+            let words = self
+                .gone()
+                .map_or_else(|| "The browser ended.".to_owned(), |(_, words)| words);
+            return anyhow!(
+                "{words} The command may or may not have taken effect. Open a page again."
+            );
         };
         self.budget = Budget::of(PROMPTLY);
         // A slow server is not given up on: what it is working on may be an order.
-        let goes_on = self.ask::<bool>(Request::Abort { keep_navigation: *stopped == Stopped::TimedOut });
+        let goes_on = self.ask::<bool>(Request::Abort {
+            keep_navigation: *stopped == Stopped::TimedOut,
+        });
         let freed = goes_on.is_ok() && self.drive("tab_list", Map::new()).is_ok();
         if freed && goes_on.is_ok_and(|goes_on| goes_on) {
             return anyhow!("It timed out. {LEAVING}");

@@ -16,14 +16,22 @@ pub fn auth(session: &mut Session, call: &Call, arguments: &Value) -> Result<Rep
         Value::Null => None,
         goal => Some(goal.as_str().context("`goal` is a short text.")?),
     };
-    let action = arguments["action"].as_str().unwrap_or_default().trim().to_lowercase();
-    ensure!(matches!(&*action, "start" | "success" | "wait" | "cancel"), "`action` is start, success, wait or cancel.");
+    let action = arguments["action"]
+        .as_str()
+        .unwrap_or_default()
+        .trim()
+        .to_lowercase();
+    ensure!(
+        matches!(&*action, "start" | "success" | "wait" | "cancel"),
+        "`action` is start, success, wait or cancel."
+    );
     audit_as(call, &format!("auth {action}"), || {
         let mut run = Run::new(session, call);
         let done = match &*action {
             "start" => run.hand_over(goal),
             "success" => run.take_back(),
-            "wait" => handoff::extend(call.home, call.owner, &call.policy.handoff).map(|line| run.draft.line(line)),
+            "wait" => handoff::extend(call.home, call.owner, &call.policy.handoff)
+                .map(|line| run.draft.line(line)),
             _ => run.cancel(),
         };
         let done = done.map_err(|error| run.recover(error));
@@ -38,10 +46,20 @@ impl Run<'_> {
         if self.session.live.is_some() && lease::waiting(home, owner).is_none() {
             self.catch_up()?;
         }
-        ensure!(self.session.live.is_some(), "No page is open. Open the page for the person first.");
+        ensure!(
+            self.session.live.is_some(),
+            "No page is open. Open the page for the person first."
+        );
         let goal = goal.map(|goal| self.session.secrets.text(goal));
         let tab = self.tab_id();
-        let line = handoff::start(home, owner, &self.session.page, &tab, goal.as_deref(), &self.call.policy.handoff)?;
+        let line = handoff::start(
+            home,
+            owner,
+            &self.session.page,
+            &tab,
+            goal.as_deref(),
+            &self.call.policy.handoff,
+        )?;
         self.draft.line(line);
         self.draft.line(
             "Tell the person that, and what to do there, then end your turn. The page is theirs until they reply.",
@@ -54,39 +72,72 @@ impl Run<'_> {
         let (lease, page) = handoff::inspect(home, owner)?;
         let unanswered = lease.is_waiting() && !lease.prompted && owner.harness != Harness::Mcp;
         if unanswered && page.login.is_some() {
-            bail!("The person has not replied, and the page is still a login. End your turn and wait for them.");
+            bail!(
+                "The person has not replied, and the page is still a login. End your turn and wait for them."
+            );
         }
         handoff::release(home, owner)?;
         // What the page logged while the person typed is not for the model.
-        self.drive("console", Map::from_iter([("clear".to_owned(), true.into())]))?;
-        if let Some((_, id)) = self.live()?.tabs.iter().find(|(target, _)| *target == page.target).cloned() {
-            self.drive("tab_switch", Map::from_iter([("tabId".to_owned(), id.into())]))?;
+        self.drive(
+            "console",
+            Map::from_iter([("clear".to_owned(), true.into())]),
+        )?;
+        if let Some((_, id)) = self
+            .live()?
+            .tabs
+            .iter()
+            .find(|(target, _)| *target == page.target)
+            .cloned()
+        {
+            self.drive(
+                "tab_switch",
+                Map::from_iter([("tabId".to_owned(), id.into())]),
+            )?;
         }
         self.draft.line("The page is yours again, and a login lasts for this task. Refs from before may be stale.");
-        self.session.page = Page { target: self.session.page.target.clone(), ..Page::default() };
+        self.session.page = Page {
+            target: self.session.page.target.clone(),
+            ..Page::default()
+        };
         self.catch_up()
     }
 
     fn cancel(&mut self) -> Result<()> {
         let (home, owner) = (self.call.home, self.call.owner);
-        ensure!(lease::read(home, owner).is_some(), "There is no handoff to cancel.");
+        ensure!(
+            lease::read(home, owner).is_some(),
+            "There is no handoff to cancel."
+        );
         browser::close(home, owner)?;
         self.session.live = None;
-        self.draft.line("The handoff is cancelled and the browser is closed.");
+        self.draft
+            .line("The handoff is cancelled and the browser is closed.");
         Ok(())
     }
 
     fn tab_id(&self) -> String {
         let tabs = self.session.live.iter().flat_map(|live| &live.tabs);
-        tabs.filter(|(target, _)| *target == self.session.page.target).map(|(_, id)| id.as_str()).collect()
+        tabs.filter(|(target, _)| *target == self.session.page.target)
+            .map(|(_, id)| id.as_str())
+            .collect()
     }
 
     /// Keeps the provisional lease in step with the page on which a call ends, and says when one begins.
     pub(super) fn note_login(&mut self) {
-        let Some(browser) = self.session.live.as_ref().filter(|live| self.seen && live.dialog.is_none()) else {
+        let Some(browser) = self
+            .session
+            .live
+            .as_ref()
+            .filter(|live| self.seen && live.dialog.is_none())
+        else {
             return;
         };
-        match handoff::track(&browser.record, &self.session.page, &self.tab_id(), &self.call.policy.handoff) {
+        match handoff::track(
+            &browser.record,
+            &self.session.page,
+            &self.tab_id(),
+            &self.call.policy.handoff,
+        ) {
             Ok(Some(line)) => self.draft.line(line),
             Ok(None) => {}
             Err(error) => tracing::warn!("the provisional lease was not kept: {error:#}"),

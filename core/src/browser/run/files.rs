@@ -51,7 +51,8 @@ impl Run<'_> {
 
     /// A screenshot can be taken again, so one in the task's folder may be replaced. No other file is.
     fn make_room(&self, path: &Path) -> Result<()> {
-        let is_screenshot = path.starts_with(self.call.task.folder(self.call.home).join("screenshots"));
+        let is_screenshot =
+            path.starts_with(self.call.task.folder(self.call.home).join("screenshots"));
         ensure!(
             is_screenshot || path.symlink_metadata().is_err(),
             "{} exists. Give another name.",

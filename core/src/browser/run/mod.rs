@@ -77,14 +77,23 @@ pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
     let whole = run.budget.clone();
     let total = steps.len();
     let mut failed = false;
-    for (at, Step { command, class, bytes }) in steps.into_iter().enumerate() {
+    for (
+        at,
+        Step {
+            command,
+            class,
+            bytes,
+        },
+    ) in steps.into_iter().enumerate()
+    {
         let (began, before, name) = (Instant::now(), run.draft.bytes(), command.name);
         run.budget = whole.clone();
         let result = run.step(command, class).map_err(|error| run.recover(error));
         if result.is_ok() && run.draft.bytes() == before {
             run.draft.line(format!("{name}: ok"));
         }
-        let origin = Some(url::origin(&run.session.page.url)).filter(|_| run.session.live.is_some());
+        let origin =
+            Some(url::origin(&run.session.page.url)).filter(|_| run.session.live.is_some());
         let action = audit::Action {
             verb: name,
             class,
@@ -92,12 +101,17 @@ pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
             duration: began.elapsed(),
             bytes_in: bytes,
             bytes_out: run.draft.bytes() - before,
-            outcome: if result.is_ok() { Outcome::Done } else { Outcome::Failed },
+            outcome: if result.is_ok() {
+                Outcome::Done
+            } else {
+                Outcome::Failed
+            },
         };
         audit::record(call.home, call.owner, &action);
         if let Err(error) = result {
             let why = cut(&run.session.secrets.text(&format!("{error:#}")), 900);
-            run.draft.line(format!("{name} failed: {why}{}", which_ran(at, total)));
+            run.draft
+                .line(format!("{name} failed: {why}{}", which_ran(at, total)));
             failed = true;
             break;
         }
@@ -106,19 +120,39 @@ pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
 }
 
 fn which_ran(failed_at: usize, total: usize) -> String {
-    let span = |from, to| if from == to { format!("step {from}") } else { format!("steps {from}-{to}") };
+    let span = |from, to| {
+        if from == to {
+            format!("step {from}")
+        } else {
+            format!("steps {from}-{to}")
+        }
+    };
     let ran = (failed_at > 0).then(|| format!("; {} ran", span(1, failed_at)));
-    let skipped = (failed_at + 1 < total).then(|| format!("; {} did not run", span(failed_at + 2, total)));
+    let skipped =
+        (failed_at + 1 < total).then(|| format!("; {} did not run", span(failed_at + 2, total)));
     if total == 1 {
         return String::new();
     }
-    format!("\nStopped at step {} of {total}{}{}.", failed_at + 1, ran.unwrap_or_default(), skipped.unwrap_or_default())
+    format!(
+        "\nStopped at step {} of {total}{}{}.",
+        failed_at + 1,
+        ran.unwrap_or_default(),
+        skipped.unwrap_or_default()
+    )
 }
 
 impl<'a> Run<'a> {
     fn new(session: &'a mut Session, call: &'a Call<'a>) -> Self {
-        let budget = call.cancel.budget(Duration::from_secs(call.policy.browser.call_seconds));
-        Self { session, call, draft: Draft::new(call.policy.reply_bytes), budget, seen: false }
+        let budget = call
+            .cancel
+            .budget(Duration::from_secs(call.policy.browser.call_seconds));
+        Self {
+            session,
+            call,
+            draft: Draft::new(call.policy.reply_bytes),
+            budget,
+            seen: false,
+        }
     }
 
     fn finish(mut self, failed: bool) -> Reply {
@@ -140,7 +174,8 @@ impl<'a> Run<'a> {
         }
         handoff::refuse_while_waiting(self.call.home, self.call.owner)?;
         self.attach(&mut command)?;
-        let is_held_up = self.session.page.health == Health::Leaving && self.live()?.dialog.is_none();
+        let is_held_up =
+            self.session.page.health == Health::Leaving && self.live()?.dialog.is_none();
         if is_held_up && act::needs_page(&command) && !wait::is_wait(&command) {
             self.observe(self.settle(), false)?;
             ensure!(self.session.page.health != Health::Leaving, tell::LEAVING);
@@ -150,11 +185,17 @@ impl<'a> Run<'a> {
         if wait::is_wait(&command) {
             return self.wait(&command);
         }
-        self.budget = self.budget.at_most(Duration::from_secs(self.call.policy.browser.step_seconds));
+        self.budget = self
+            .budget
+            .at_most(Duration::from_secs(self.call.policy.browser.step_seconds));
         match command.action() {
             "tab_list" | "tab_switch" if command.fields.is_empty() => self.list_tabs(),
             "dialog_status" => {
-                let line = self.live()?.dialog.as_ref().map_or_else(|| "No dialog is open.".to_owned(), tell::dialog);
+                let line = self
+                    .live()?
+                    .dialog
+                    .as_ref()
+                    .map_or_else(|| "No dialog is open.".to_owned(), tell::dialog);
                 self.draft.line(line);
                 Ok(())
             }
@@ -215,7 +256,9 @@ impl<'a> Run<'a> {
     fn resolve_refs(&self, command: &mut Command) -> Result<bool> {
         let mut any = false;
         for field in ["selector", "source", "target"] {
-            let Some(selector) = command.text(field) else { continue };
+            let Some(selector) = command.text(field) else {
+                continue;
+            };
             if let Some(reference) = self.session.refs.resolve(selector, &self.session.page)? {
                 command.set(field, reference);
                 any = true;
@@ -225,7 +268,10 @@ impl<'a> Run<'a> {
     }
 
     fn live(&mut self) -> Result<&mut Live> {
-        self.session.live.as_mut().ok_or_else(|| channel::Error::Closed.into())
+        self.session
+            .live
+            .as_mut()
+            .ok_or_else(|| channel::Error::Closed.into())
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: Request) -> Result<T> {
@@ -234,13 +280,18 @@ impl<'a> Run<'a> {
     }
 
     /// The inner error is the daemon's own answer.
-    fn try_drive(&mut self, action: &str, fields: Map<String, Value>) -> Result<Result<Value, String>> {
+    fn try_drive(
+        &mut self,
+        action: &str,
+        fields: Map<String, Value>,
+    ) -> Result<Result<Value, String>> {
         let budget = self.budget.clone();
         Ok(self.live()?.daemon.drive(action, fields, &budget)?)
     }
 
     fn drive(&mut self, action: &str, fields: Map<String, Value>) -> Result<Value> {
-        self.try_drive(action, fields)?.map_err(|why| anyhow!(tell::daemon_error(&why)))
+        self.try_drive(action, fields)?
+            .map_err(|why| anyhow!(tell::daemon_error(&why)))
     }
 }
 

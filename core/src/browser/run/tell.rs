@@ -30,7 +30,14 @@ impl Run<'_> {
     pub(super) fn observe(&mut self, request: Request, sound: bool) -> Result<Seen> {
         let mut sight: Sight = self.ask(request)?;
         let (verdict, mut news) = (sight.verdict.take(), std::mem::take(&mut sight.news));
-        if sound || !self.live()?.tabs.iter().map(|(target, _)| target).eq(&sight.tabs) {
+        if sound
+            || !self
+                .live()?
+                .tabs
+                .iter()
+                .map(|(target, _)| target)
+                .eq(&sight.tabs)
+        {
             let driven = self.follow_tabs(true)?;
             if driven != sight.page.target {
                 self.session.secrets.learn(sight.secrets);
@@ -47,15 +54,21 @@ impl Run<'_> {
                     self.live()?.downloaded.push(path.clone());
                     format!("Downloaded {}", path.display())
                 }
-                News::DownloadFailed(name) => format!("The download of {} failed.", self.quote(&name, 100)),
+                News::DownloadFailed(name) => {
+                    format!("The download of {} failed.", self.quote(&name, 100))
+                }
                 News::PageError(text) => format!("Page error: {}", self.quote(&text, 200)),
-                News::FileChooser => "That asks for a file. Use `upload` in agent_browser_privileged.".to_owned(),
+                News::FileChooser => {
+                    "That asks for a file. Use `upload` in agent_browser_privileged.".to_owned()
+                }
             };
             self.draft.line(line);
         }
         if let Some(what) = sight.unfinished {
             let what = self.quote(&what, 200);
-            self.draft.line(format!("Still in progress: {what}. [\"wait\", \"--load\"] waits for it."));
+            self.draft.line(format!(
+                "Still in progress: {what}. [\"wait\", \"--load\"] waits for it."
+            ));
         }
         if let Some(open) = &mut sight.dialog {
             open.message = self.session.secrets.text(&open.message);
@@ -67,7 +80,10 @@ impl Run<'_> {
         }
         self.live()?.dialog.clone_from(&sight.dialog);
         self.seen = true;
-        Ok(Seen { verdict, dialog: sight.dialog })
+        Ok(Seen {
+            verdict,
+            dialog: sight.dialog,
+        })
     }
 
     /// Page text for one of our lines. It is masked before it is cut, so that no part of a secret is left.
@@ -76,21 +92,37 @@ impl Run<'_> {
     }
 
     fn describe(&self, page: &Page) -> String {
-        let title = if page.title.is_empty() { String::new() } else { self.quote(&page.title, 120) + " " };
+        let title = if page.title.is_empty() {
+            String::new()
+        } else {
+            self.quote(&page.title, 120) + " "
+        };
         let trouble = match (&page.failure, page.status) {
             (_, status @ 400..) => format!(" (HTTP {status})"),
             (Some(failure), _) => format!(" (did not load: {failure})"),
             _ => String::new(),
         };
-        format!("{title}{}{trouble}", cut(&self.session.secrets.text(&page.url), 300))
+        format!(
+            "{title}{}{trouble}",
+            cut(&self.session.secrets.text(&page.url), 300)
+        )
     }
 
     fn tell_page(&mut self, page: &Page) {
         let last = std::mem::replace(&mut self.session.page, page.clone());
-        let id = self.session.live.iter().flat_map(|live| &live.tabs).find(|(target, _)| *target == page.target);
+        let id = self
+            .session
+            .live
+            .iter()
+            .flat_map(|live| &live.tabs)
+            .find(|(target, _)| *target == page.target);
         let lead = match id {
-            Some((_, id)) if last.target != page.target && !last.target.is_empty() => Some(format!("Now in tab {id}:")),
-            _ if (last.document, &last.url) != (page.document, &page.url) => Some("Navigated to".to_owned()),
+            Some((_, id)) if last.target != page.target && !last.target.is_empty() => {
+                Some(format!("Now in tab {id}:"))
+            }
+            _ if (last.document, &last.url) != (page.document, &page.url) => {
+                Some("Navigated to".to_owned())
+            }
             _ => None,
         };
         if let Some(lead) = lead {
@@ -100,26 +132,42 @@ impl Run<'_> {
             }
         }
         match page.health {
-            Health::Crashed if last.health != Health::Crashed => self.draft.line("The tab has crashed."),
-            Health::Busy if last.health != Health::Busy => self.draft.line("The page is busy and does not answer."),
+            Health::Crashed if last.health != Health::Crashed => {
+                self.draft.line("The tab has crashed.")
+            }
+            Health::Busy if last.health != Health::Busy => {
+                self.draft.line("The page is busy and does not answer.")
+            }
             _ => {}
         }
     }
 
     fn tabs(&mut self) -> Result<Vec<Tab>> {
-        Ok(serde_json::from_value(self.drive("tab_list", Map::new())?["tabs"].take())?)
+        Ok(serde_json::from_value(
+            self.drive("tab_list", Map::new())?["tabs"].take(),
+        )?)
     }
 
     /// Takes over the daemon's list of tabs, has the driven one shown, and returns its target.
     pub(super) fn follow_tabs(&mut self, announce: bool) -> Result<String> {
         let tabs = self.tabs()?;
-        let driven = tabs.iter().find(|tab| tab.active).context("The browser has no tab. Open a page again.")?;
-        let now = tabs.iter().map(|tab| (tab.target_id.clone(), tab.id.clone())).collect();
+        let driven = tabs
+            .iter()
+            .find(|tab| tab.active)
+            .context("The browser has no tab. Open a page again.")?;
+        let now = tabs
+            .iter()
+            .map(|tab| (tab.target_id.clone(), tab.id.clone()))
+            .collect();
         let before = std::mem::replace(&mut self.live()?.tabs, now);
-        let opened: Vec<_> =
-            tabs.iter().filter(|tab| !before.iter().any(|(target, _)| *target == tab.target_id)).collect();
-        let closed: Vec<_> =
-            before.iter().filter(|(target, _)| !tabs.iter().any(|tab| tab.target_id == *target)).collect();
+        let opened: Vec<_> = tabs
+            .iter()
+            .filter(|tab| !before.iter().any(|(target, _)| *target == tab.target_id))
+            .collect();
+        let closed: Vec<_> = before
+            .iter()
+            .filter(|(target, _)| !tabs.iter().any(|tab| tab.target_id == *target))
+            .collect();
         if announce {
             for tab in &opened {
                 let url = if tab.active {
@@ -127,13 +175,18 @@ impl Run<'_> {
                 } else {
                     format!(": {}", cut(&self.session.secrets.text(&tab.url), 300))
                 };
-                self.draft.line(format!("A popup or new tab opened as {}{url}", tab.id));
+                self.draft
+                    .line(format!("A popup or new tab opened as {}{url}", tab.id));
             }
             for (_, id) in &closed {
                 self.draft.line(format!("Tab {id} closed."));
             }
         }
-        if !(announce && opened.is_empty() && closed.is_empty() && driven.target_id == self.session.page.target) {
+        if !(announce
+            && opened.is_empty()
+            && closed.is_empty()
+            && driven.target_id == self.session.page.target)
+        {
             self.ask::<()>(Request::Select(driven.target_id.clone()))?;
         }
         Ok(driven.target_id.clone())
@@ -144,7 +197,11 @@ impl Run<'_> {
         for tab in self.tabs()? {
             let page: Option<Page> = self.ask(Request::Peek(Some(tab.target_id)))?;
             let mark = if tab.active { " (current)" } else { "" };
-            self.draft.line(format!("{}{mark} {}", tab.id, self.describe(&page.unwrap_or_default())));
+            self.draft.line(format!(
+                "{}{mark} {}",
+                tab.id,
+                self.describe(&page.unwrap_or_default())
+            ));
         }
         Ok(())
     }
@@ -166,8 +223,14 @@ pub(super) fn daemon_error(why: &str) -> String {
         "That ref is stale: its element is no longer on the page. Run [\"snapshot\"] and use a new ref.".to_owned()
     } else if let Some(rest) = why.strip_prefix("Element not found") {
         let selector = rest.split_once(". ").map_or(rest, |(selector, _)| selector);
-        let selector = if selector.contains("xpath=//body") { " that text" } else { selector };
-        format!("No element matches{selector}. Find it with [\"snapshot\", \"--grep\", TEXT] and use its ref.")
+        let selector = if selector.contains("xpath=//body") {
+            " that text"
+        } else {
+            selector
+        };
+        format!(
+            "No element matches{selector}. Find it with [\"snapshot\", \"--grep\", TEXT] and use its ref."
+        )
     } else if why.starts_with("Navigation failed") {
         format!("{why}. Check the URL, and that its server is running.")
     } else {

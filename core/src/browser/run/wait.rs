@@ -24,17 +24,35 @@ pub(super) fn is_wait(command: &Command) -> bool {
 impl Run<'_> {
     pub(super) fn wait(&mut self, command: &Command) -> Result<()> {
         let most = self.budget.left().saturating_sub(MARGIN);
-        let pause = command.text("selector").and_then(|word| word.trim().parse().ok());
-        let asked = pause.or(command.number("timeout")).map(Duration::from_millis);
-        ensure!(asked <= Some(most), "This call has {} s left. Wait less, or over several calls.", most.as_secs());
-        let time = asked.unwrap_or(most.min(Duration::from_secs(self.call.policy.browser.settle_seconds)));
+        let pause = command
+            .text("selector")
+            .and_then(|word| word.trim().parse().ok());
+        let asked = pause
+            .or(command.number("timeout"))
+            .map(Duration::from_millis);
+        ensure!(
+            asked <= Some(most),
+            "This call has {} s left. Wait less, or over several calls.",
+            most.as_secs()
+        );
+        let time =
+            asked.unwrap_or(most.min(Duration::from_secs(self.call.policy.browser.settle_seconds)));
         let millis = time.as_millis().try_into()?;
         self.live()?.paged = None;
         match command.action() {
-            "settle" => self.observe(Request::Settle { millis, patient: true }, false).map(drop),
+            "settle" => self
+                .observe(
+                    Request::Settle {
+                        millis,
+                        patient: true,
+                    },
+                    false,
+                )
+                .map(drop),
             "await_download" => {
                 let file = self.await_download(millis)?;
-                self.draft.line(format!("The download is in {}", file.display()));
+                self.draft
+                    .line(format!("The download is in {}", file.display()));
                 Ok(())
             }
             _ => {
@@ -45,7 +63,10 @@ impl Run<'_> {
                     self.poll(command, &Budget::of(time))?
                 };
                 self.observe(Request::Look, false)?;
-                ensure!(met, "It did not happen within {millis} ms. [\"snapshot\"] shows what is there.");
+                ensure!(
+                    met,
+                    "It did not happen within {millis} ms. [\"snapshot\"] shows what is there."
+                );
                 Ok(())
             }
         }
@@ -55,17 +76,26 @@ impl Run<'_> {
     fn poll(&mut self, command: &Command, time: &Budget) -> Result<bool> {
         let mut fields = command.fields.clone();
         fields.insert("timeout".to_owned(), SLICE_MILLIS.into());
-        let is_ref = command.text("selector").is_some_and(|selector| selector.starts_with('@'));
+        let is_ref = command
+            .text("selector")
+            .is_some_and(|selector| selector.starts_with('@'));
         let wants_visible = matches!(command.text("state"), None | Some("visible" | "attached"));
         loop {
             // The daemon's `wait` takes only CSS.
-            let action = if is_ref { "isvisible" } else { command.action() };
+            let action = if is_ref {
+                "isvisible"
+            } else {
+                command.action()
+            };
             match self.try_drive(action, Map::clone(&fields))? {
                 Ok(data) if !is_ref || data["visible"] == wants_visible => return Ok(true),
                 Err(_) if is_ref && !wants_visible => return Ok(true),
                 Err(why) if !is_passing(&why) => bail!(tell::daemon_error(&why)),
                 _ if time.check().is_err() => return Ok(false),
-                _ => self.budget.pause(Duration::from_millis(20)).map_err(channel::Error::from)?,
+                _ => self
+                    .budget
+                    .pause(Duration::from_millis(20))
+                    .map_err(channel::Error::from)?,
             }
         }
     }
@@ -74,5 +104,7 @@ impl Run<'_> {
 /// A slice that ran out, or that a navigation cut short.
 fn is_passing(error: &str) -> bool {
     let error = error.to_lowercase();
-    ["timeout", "timed out", "context", "navigated"].iter().any(|word| error.contains(word))
+    ["timeout", "timed out", "context", "navigated"]
+        .iter()
+        .any(|word| error.contains(word))
 }

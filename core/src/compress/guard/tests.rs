@@ -28,7 +28,13 @@ fn line(kind: u8, n: usize) -> (String, bool) {
 }
 
 fn logs() -> impl Strategy<Value = Vec<(String, bool)>> {
-    vec(0..80_u8, 60..300).prop_map(|kinds| kinds.into_iter().enumerate().map(|(n, kind)| line(kind, n)).collect())
+    vec(0..80_u8, 60..300).prop_map(|kinds| {
+        kinds
+            .into_iter()
+            .enumerate()
+            .map(|(n, kind)| line(kind, n))
+            .collect()
+    })
 }
 
 fn joined(lines: &[(String, bool)]) -> String {
@@ -40,7 +46,11 @@ fn shown_lines(shortened: &[u8], original: &[(String, bool)]) -> Vec<usize> {
     let (mut at, mut shown) = (0, Vec::new());
     for line in str::from_utf8(shortened).unwrap().lines() {
         if let Some(gap) = line.strip_prefix("[… ") {
-            assert!(gap.ends_with(&format!(" from {}]", at + 1)), "{line} stands at line {}", at + 1);
+            assert!(
+                gap.ends_with(&format!(" from {}]", at + 1)),
+                "{line} stands at line {}",
+                at + 1
+            );
             at += gap.split(' ').next().unwrap().parse::<usize>().unwrap();
         } else {
             assert_eq!(line, original[at].0);
@@ -56,9 +66,15 @@ fn shown_lines(shortened: &[u8], original: &[(String, bool)]) -> Vec<usize> {
 fn noise() -> impl Strategy<Value = Vec<u8>> {
     const PIECES: &str = "\n~\n~\n~\r~\r\n~\x1b~\x1b[~\x1b[0m~\x1b]8;~\x1b[G~\0~ ~  ~\t~:~,~\"~'~|~.~/~(~)~[~]~{~}~=~<~>~\
         $(~`~\\~&~<<~1..~---~...~@@ -~12~0~500~%~10:00:00~INFO ~error~ok ~✓~語~é~a.rs:1~, line ~HTTP~exit ~cat ~sh -c ";
-    let pieces: Vec<_> = PIECES.split('~').map(|piece| piece.as_bytes().to_vec()).collect();
-    vec(prop_oneof![9 => proptest::sample::select(pieces), 1 => vec(any::<u8>(), 0..3)], 0..120)
-        .prop_map(|it| it.concat())
+    let pieces: Vec<_> = PIECES
+        .split('~')
+        .map(|piece| piece.as_bytes().to_vec())
+        .collect();
+    vec(
+        prop_oneof![9 => proptest::sample::select(pieces), 1 => vec(any::<u8>(), 0..3)],
+        0..120,
+    )
+    .prop_map(|it| it.concat())
 }
 
 proptest! {

@@ -1,13 +1,16 @@
 //! The suite's own connection to the X server, and what it asks of the window manager there (EWMH).
-#![expect(clippy::struct_field_names, reason = "the fields are named after their atoms")]
+#![expect(
+    clippy::struct_field_names,
+    reason = "the fields are named after their atoms"
+)]
 
 use anyhow::{Context, Result};
 use aus_core::env;
 use aus_core::platform::display::{XDisplay, XSocket};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
-    Atom, AtomEnum, CONFIGURE_REQUEST_EVENT, ClientMessageEvent, ConfigWindow, ConfigureRequestEvent, ConnectionExt,
-    EventMask, StackMode, Window,
+    Atom, AtomEnum, CONFIGURE_REQUEST_EVENT, ClientMessageEvent, ConfigWindow,
+    ConfigureRequestEvent, ConnectionExt, EventMask, StackMode, Window,
 };
 use x11rb::reexports::x11rb_protocol::xauth::get_auth;
 use x11rb::rust_connection::{DefaultStream, RustConnection};
@@ -42,12 +45,18 @@ pub struct Desktop {
 
 /// A new connection to the server, not yet greeted, and the person's credentials for it.
 pub fn dial(display: &XDisplay) -> Result<(DefaultStream, Credentials)> {
-    let (stream, (family, address)) = match display.connect().context("the X server does not answer")? {
-        XSocket::Local(socket) => DefaultStream::from_unix_stream(socket)?,
-        XSocket::Remote(socket) => socket.set_nodelay(true).and_then(|()| DefaultStream::from_tcp_stream(socket))?,
-    };
+    let (stream, (family, address)) =
+        match display.connect().context("the X server does not answer")? {
+            XSocket::Local(socket) => DefaultStream::from_unix_stream(socket)?,
+            XSocket::Remote(socket) => socket
+                .set_nodelay(true)
+                .and_then(|()| DefaultStream::from_tcp_stream(socket))?,
+        };
     // A server that admits its local user needs no authority file.
-    let (name, data) = get_auth(family, &address, display.number).ok().flatten().unwrap_or_default();
+    let (name, data) = get_auth(family, &address, display.number)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
     Ok((stream, Credentials { name, data }))
 }
 
@@ -62,17 +71,31 @@ impl Desktop {
     fn open_named(name: &str) -> Result<Self> {
         let display = XDisplay::parse(name).context("that is no display name")?;
         let (stream, Credentials { name, data }) = dial(&display)?;
-        let connection = RustConnection::connect_to_stream_with_auth_info(stream, display.screen, name, data)?;
-        let (root, atoms) = (connection.setup().roots[display.screen].root, Atoms::new(&connection)?.reply()?);
-        Ok(Self { display, root, atoms, connection })
+        let connection =
+            RustConnection::connect_to_stream_with_auth_info(stream, display.screen, name, data)?;
+        let (root, atoms) = (
+            connection.setup().roots[display.screen].root,
+            Atoms::new(&connection)?.reply()?,
+        );
+        Ok(Self {
+            display,
+            root,
+            atoms,
+            connection,
+        })
     }
 
     pub fn active(&self) -> Option<Window> {
-        self.numbers(self.root, self.atoms._NET_ACTIVE_WINDOW).first().copied().filter(|window| *window != x11rb::NONE)
+        self.numbers(self.root, self.atoms._NET_ACTIVE_WINDOW)
+            .first()
+            .copied()
+            .filter(|window| *window != x11rb::NONE)
     }
 
     pub fn pid(&self, window: Window) -> Option<u32> {
-        self.numbers(window, self.atoms._NET_WM_PID).first().copied()
+        self.numbers(window, self.atoms._NET_WM_PID)
+            .first()
+            .copied()
     }
 
     /// The managed windows, from the bottom up.
@@ -82,12 +105,20 @@ impl Desktop {
 
     pub fn activate(&self, window: Window) -> Result<()> {
         let request = [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0];
-        self.ask(ClientMessageEvent::new(32, window, self.atoms._NET_ACTIVE_WINDOW, request))
+        self.ask(ClientMessageEvent::new(
+            32,
+            window,
+            self.atoms._NET_ACTIVE_WINDOW,
+            request,
+        ))
     }
 
     pub fn put_below(&self, window: Window, other: Window) -> Result<()> {
         let (restack, stack_mode) = (self.atoms._NET_RESTACK_WINDOW, StackMode::BELOW);
-        if self.numbers(self.root, self.atoms._NET_SUPPORTED).contains(&restack) {
+        if self
+            .numbers(self.root, self.atoms._NET_SUPPORTED)
+            .contains(&restack)
+        {
             return self.ask(ClientMessageEvent::new(
                 32,
                 window,
@@ -109,14 +140,21 @@ impl Desktop {
 
     fn ask(&self, event: impl Into<[u8; 32]>) -> Result<()> {
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        Ok(self.connection.send_event(false, self.root, to_manager, event)?.check()?)
+        Ok(self
+            .connection
+            .send_event(false, self.root, to_manager, event)?
+            .check()?)
     }
 
     /// A property's values; none if it or its window has gone.
     pub fn numbers(&self, window: Window, property: Atom) -> Vec<u32> {
         let read = || {
-            let reply =
-                self.connection.get_property(false, window, property, AtomEnum::ANY, 0, 1 << 16).ok()?.reply().ok()?;
+            let reply = self
+                .connection
+                .get_property(false, window, property, AtomEnum::ANY, 0, 1 << 16)
+                .ok()?
+                .reply()
+                .ok()?;
             Some(reply.value32()?.collect())
         };
         read().unwrap_or_default()

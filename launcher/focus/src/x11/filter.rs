@@ -37,9 +37,15 @@ impl Filter {
     pub fn start(private_dir: &Path) -> Result<Self> {
         let (listener, number) = listen()?;
         let cookie = Credentials::random()?;
-        let filter = Self { number, authority: private_dir.join("Xauthority"), listener: listener.try_clone()? };
+        let filter = Self {
+            number,
+            authority: private_dir.join("Xauthority"),
+            listener: listener.try_clone()?,
+        };
         files::write_atomic(&filter.authority, &cookie.authority(number)?)?;
-        thread::Builder::new().name("x-listener".into()).spawn(move || accept(&listener, &Arc::new(cookie)))?;
+        thread::Builder::new()
+            .name("x-listener".into())
+            .spawn(move || accept(&listener, &Arc::new(cookie)))?;
         Ok(filter)
     }
 }
@@ -56,7 +62,12 @@ fn listen() -> Result<(UnixListener, u16)> {
     for number in NUMBERS.filter(|number| !Path::new(&XDisplay::socket(*number)).exists()) {
         match UnixListener::bind_addr(&SocketAddr::from_abstract_name(XDisplay::socket(number))?) {
             Err(error) if error.kind() == ErrorKind::AddrInUse => {}
-            bound => return Ok((bound.context("cannot listen for Chrome's X connections")?, number)),
+            bound => {
+                return Ok((
+                    bound.context("cannot listen for Chrome's X connections")?,
+                    number,
+                ));
+            }
         }
     }
     bail!("every X display number in {NUMBERS:?} is taken")
@@ -66,13 +77,17 @@ fn accept(listener: &UnixListener, cookie: &Arc<Credentials>) {
     for client in listener.incoming().map_while(io::Result::ok) {
         // An abstract socket has no file mode to keep other users out.
         let peer = getsockopt(&client, sockopt::PeerCredentials).ok();
-        let Some(peer) = peer.filter(|peer| peer.uid() == nix::unistd::geteuid().as_raw()) else { continue };
+        let Some(peer) = peer.filter(|peer| peer.uid() == nix::unistd::geteuid().as_raw()) else {
+            continue;
+        };
         let cookie = Arc::clone(cookie);
-        let spawned = thread::Builder::new().name("x-requests".into()).spawn(move || {
-            if let Err(error) = serve(&client, peer.pid().cast_unsigned(), &cookie) {
-                tracing::debug!("an X connection ended: {error:#}");
-            }
-        });
+        let spawned = thread::Builder::new()
+            .name("x-requests".into())
+            .spawn(move || {
+                if let Err(error) = serve(&client, peer.pid().cast_unsigned(), &cookie) {
+                    tracing::debug!("an X connection ended: {error:#}");
+                }
+            });
         if let Err(error) = spawned {
             tracing::warn!("cannot serve an X connection: {error}");
         }
@@ -92,12 +107,15 @@ fn serve(client: &UnixStream, pid: u32, cookie: &Credentials) -> Result<()> {
 
     let usher = Usher::new(&desktop)?;
     let mut requests = Requests::new(desktop.atoms, desktop.root, usher.decoy);
-    let person_is_in_chrome = || desktop.active().and_then(|window| desktop.pid(window)) == Some(pid);
+    let person_is_in_chrome =
+        || desktop.active().and_then(|window| desktop.pid(window)) == Some(pid);
     thread::scope(|scope| {
-        thread::Builder::new().name("x-replies".into()).spawn_scoped(scope, || {
-            let _ = relay::copy(server.as_fd(), client.as_fd(), |replies| replies.len());
-            hang_up(client);
-        })?;
+        thread::Builder::new()
+            .name("x-replies".into())
+            .spawn_scoped(scope, || {
+                let _ = relay::copy(server.as_fd(), client.as_fd(), |replies| replies.len());
+                hang_up(client);
+            })?;
         let ended = relay::copy(client.as_fd(), server.as_fd(), |bytes| {
             if let Some(Err(error)) = requests.take_diverted().map(|window| usher.show(window)) {
                 tracing::warn!("cannot show a window: {error:#}");

@@ -17,7 +17,10 @@ pub struct Credentials {
 
 impl Credentials {
     pub fn random() -> Result<Self> {
-        Ok(Self { name: b"MIT-MAGIC-COOKIE-1".to_vec(), data: aus_core::ids::token()?.into_bytes() })
+        Ok(Self {
+            name: b"MIT-MAGIC-COOKIE-1".to_vec(),
+            data: aus_core::ids::token()?.into_bytes(),
+        })
     }
 
     /// An authority file that gives these credentials for one display.
@@ -49,13 +52,20 @@ impl Credentials {
         let little = head[0] == LITTLE_ENDIAN;
         let mut field = |at: usize| -> Result<Vec<u8>> {
             let length = [head[at], head[at + 1]];
-            let length = usize::from(if little { u16::from_le_bytes(length) } else { u16::from_be_bytes(length) });
+            let length = usize::from(if little {
+                u16::from_le_bytes(length)
+            } else {
+                u16::from_be_bytes(length)
+            });
             let mut bytes = vec![0; length.next_multiple_of(4)];
             client.read_exact(&mut bytes)?;
             bytes.truncate(length);
             Ok(bytes)
         };
-        let shown = Self { name: field(6)?, data: field(8)? };
+        let shown = Self {
+            name: field(6)?,
+            data: field(8)?,
+        };
         let reason = match (little, shown == *self) {
             (true, true) => return Ok(()),
             (true, false) => "This display is private to one browser",
@@ -70,7 +80,11 @@ fn refusal(reason: &str, little: bool) -> Result<Vec<u8>> {
     let padded = reason.len().next_multiple_of(4);
     let mut reply = vec![0, reason.len().try_into()?];
     for number in [11, 0, u16::try_from(padded / 4)?] {
-        reply.extend(if little { number.to_le_bytes() } else { number.to_be_bytes() });
+        reply.extend(if little {
+            number.to_le_bytes()
+        } else {
+            number.to_be_bytes()
+        });
     }
     reply.extend(reason.as_bytes());
     reply.resize(8 + padded, 0);
@@ -96,9 +110,18 @@ mod tests {
     #[test]
     fn only_the_filters_own_cookie_is_admitted() {
         let own = Credentials::random().unwrap();
-        let same = Credentials { name: own.name.clone(), data: own.data.clone() };
+        let same = Credentials {
+            name: own.name.clone(),
+            data: own.data.clone(),
+        };
         assert_eq!(greet(&own, &same.greeting()), (vec![], true));
-        for other in [Credentials::random().unwrap(), Credentials { name: vec![], data: vec![] }] {
+        for other in [
+            Credentials::random().unwrap(),
+            Credentials {
+                name: vec![],
+                data: vec![],
+            },
+        ] {
             let (answer, admitted) = greet(&own, &other.greeting());
             assert!(!admitted && answer[8..].starts_with(b"This display is private"));
         }
@@ -106,8 +129,14 @@ mod tests {
 
     #[test]
     fn a_big_endian_client_is_refused_in_its_own_byte_order() {
-        let (answer, admitted) = greet(&Credentials::random().unwrap(), b"B\0\0\x0b\0\0\0\0\0\0\0\0");
+        let (answer, admitted) = greet(
+            &Credentials::random().unwrap(),
+            b"B\0\0\x0b\0\0\0\0\0\0\0\0",
+        );
         assert!(!admitted);
-        assert_eq!((&answer[..8], answer.len()), (&[0, 37, 0, 11, 0, 0, 0, 10][..], 48));
+        assert_eq!(
+            (&answer[..8], answer.len()),
+            (&[0, 37, 0, 11, 0, 0, 0, 10][..], 48)
+        );
     }
 }

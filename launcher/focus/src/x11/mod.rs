@@ -38,7 +38,10 @@ impl Front {
 pub fn front() -> Option<Front> {
     let desktop = Desktop::open().ok()?;
     let window = desktop.active()?;
-    Some(Front { window, pid: desktop.pid(window) })
+    Some(Front {
+        window,
+        pid: desktop.pid(window),
+    })
 }
 
 /// Returns whether the request was made: Wayland has no way to make it.
@@ -47,18 +50,28 @@ pub fn activate(pid: u32) -> Result<bool> {
         return Ok(false);
     }
     let desktop = Desktop::open()?;
-    let top = desktop.stack().into_iter().rfind(|window| desktop.pid(*window) == Some(pid));
+    let top = desktop
+        .stack()
+        .into_iter()
+        .rfind(|window| desktop.pid(*window) == Some(pid));
     top.map_or(Ok(false), |window| desktop.activate(window).map(|()| true))
 }
 
 pub fn shield(private_dir: &Path) -> Result<Shield> {
     if display::check()? == Display::Wayland {
-        return Ok(Shield { env: Vec::new(), switches: vec!["--ozone-platform=wayland"], _filter: None });
+        return Ok(Shield {
+            env: Vec::new(),
+            switches: vec!["--ozone-platform=wayland"],
+            _filter: None,
+        });
     }
     let real = Desktop::open()?.display;
     let filter = Filter::start(private_dir)?;
     let mut env: Vec<(_, OsString)> = vec![
-        ("DISPLAY", format!(":{}.{}", filter.number, real.screen).into()),
+        (
+            "DISPLAY",
+            format!(":{}.{}", filter.number, real.screen).into(),
+        ),
         ("XAUTHORITY", (&filter.authority).into()),
     ];
     env.extend(ibus_address_file(real.number).map(|file| ("IBUS_ADDRESS_FILE", file.into())));
@@ -67,12 +80,17 @@ pub fn shield(private_dir: &Path) -> Result<Shield> {
         env.push(("QT_X11_NO_MITSHM", "1".into()));
     }
     // On a Wayland desktop Chrome would otherwise go round the filter.
-    Ok(Shield { env, switches: vec!["--ozone-platform=x11"], _filter: Some(filter) })
+    Ok(Shield {
+        env,
+        switches: vec!["--ozone-platform=x11"],
+        _filter: Some(filter),
+    })
 }
 
 /// An input method finds its daemon by display number, and Chrome is given another number than the desktop's.
 fn ibus_address_file(number: u16) -> Option<PathBuf> {
-    let config = env::path("XDG_CONFIG_HOME").or_else(|| Some(env::path("HOME")?.join(".config")))?;
+    let config =
+        env::path("XDG_CONFIG_HOME").or_else(|| Some(env::path("HOME")?.join(".config")))?;
     let ending = format!("-unix-{number}");
     files::entries(&config.join("ibus/bus"))
         .filter(|file| file.to_string_lossy().ends_with(&ending))

@@ -13,7 +13,11 @@ const MAX_DESCRIPTORS: usize = 253;
 
 /// Runs until either side closes. `edit` may change the bytes read, and returns how many of them are ready to go.
 /// Once those are sent it is shown the rest, until it wants to see more.
-pub fn copy(from: BorrowedFd, to: BorrowedFd, mut edit: impl FnMut(&mut [u8]) -> usize) -> nix::Result<()> {
+pub fn copy(
+    from: BorrowedFd,
+    to: BorrowedFd,
+    mut edit: impl FnMut(&mut [u8]) -> usize,
+) -> nix::Result<()> {
     let mut buffer = vec![0; BUFFER];
     let mut control = nix::cmsg_space!([RawFd; MAX_DESCRIPTORS]);
     let mut descriptors = Vec::new();
@@ -42,11 +46,20 @@ fn receive(
     descriptors: &mut Vec<OwnedFd>,
 ) -> nix::Result<usize> {
     let mut slices = [IoSliceMut::new(into)];
-    let message = recvmsg::<()>(from.as_raw_fd(), &mut slices, Some(control), MsgFlags::MSG_CMSG_CLOEXEC)?;
+    let message = recvmsg::<()>(
+        from.as_raw_fd(),
+        &mut slices,
+        Some(control),
+        MsgFlags::MSG_CMSG_CLOEXEC,
+    )?;
     for part in message.cmsgs()? {
         if let ControlMessageOwned::ScmRights(received) = part {
             // SAFETY: the kernel has just made these descriptors for this process, and nothing else knows them.
-            descriptors.extend(received.into_iter().map(|fd| unsafe { OwnedFd::from_raw_fd(fd) }));
+            descriptors.extend(
+                received
+                    .into_iter()
+                    .map(|fd| unsafe { OwnedFd::from_raw_fd(fd) }),
+            );
         }
     }
     Ok(message.bytes)
@@ -57,7 +70,13 @@ fn send(to: BorrowedFd, mut bytes: &[u8], descriptors: &mut Vec<OwnedFd>) -> nix
     while !bytes.is_empty() {
         let raw: Vec<_> = descriptors.iter().map(AsRawFd::as_raw_fd).collect();
         let rights = (!raw.is_empty()).then_some(ControlMessage::ScmRights(&raw));
-        match sendmsg::<()>(to.as_raw_fd(), &[IoSlice::new(bytes)], rights.as_slice(), MsgFlags::MSG_NOSIGNAL, None) {
+        match sendmsg::<()>(
+            to.as_raw_fd(),
+            &[IoSlice::new(bytes)],
+            rights.as_slice(),
+            MsgFlags::MSG_NOSIGNAL,
+            None,
+        ) {
             Err(Errno::EINTR) => continue,
             sent => bytes = &bytes[sent?..],
         }
@@ -76,19 +95,30 @@ mod tests {
 
     #[test]
     fn a_descriptor_waits_with_held_bytes_and_a_frame_arrives_whole() {
-        let ((mut client, inner), (outer, mut server)) = (UnixStream::pair().unwrap(), UnixStream::pair().unwrap());
+        let ((mut client, inner), (outer, mut server)) =
+            (UnixStream::pair().unwrap(), UnixStream::pair().unwrap());
         let (mut pipe, writer) = std::io::pipe().unwrap();
         let frame: Vec<_> = (0..=250).cycle().take(3 * BUFFER - 1).collect();
         let mut received = Vec::new();
         std::thread::scope(|scope| {
-            scope.spawn(move || copy(inner.as_fd(), outer.as_fd(), |bytes| bytes.len() / 4 * 4).unwrap());
+            scope.spawn(move || {
+                copy(inner.as_fd(), outer.as_fd(), |bytes| bytes.len() / 4 * 4).unwrap()
+            });
             send(client.as_fd(), b"x", &mut vec![writer.into()]).unwrap();
             let frame = &frame;
             scope.spawn(move || client.write_all(frame).unwrap());
 
             let (mut first, mut descriptors) = ([0], Vec::new());
-            receive(server.as_fd(), &mut first, &mut nix::cmsg_space!(RawFd), &mut descriptors).unwrap();
-            std::fs::File::from(descriptors.remove(0)).write_all(&first).unwrap();
+            receive(
+                server.as_fd(),
+                &mut first,
+                &mut nix::cmsg_space!(RawFd),
+                &mut descriptors,
+            )
+            .unwrap();
+            std::fs::File::from(descriptors.remove(0))
+                .write_all(&first)
+                .unwrap();
             server.read_to_end(&mut received).unwrap();
         });
         assert!(received == frame);

@@ -5,9 +5,10 @@
 use std::collections::HashSet;
 
 use x11rb::protocol::xproto::{
-    CLIENT_MESSAGE_EVENT, CONFIGURE_WINDOW_REQUEST, CREATE_WINDOW_REQUEST, ConfigWindow, DESTROY_WINDOW_REQUEST,
-    GRAB_KEYBOARD_REQUEST, GRAB_SERVER_REQUEST, MAP_WINDOW_REQUEST, NO_OPERATION_REQUEST, SEND_EVENT_REQUEST,
-    SET_INPUT_FOCUS_REQUEST, UNGRAB_SERVER_REQUEST, Window,
+    CLIENT_MESSAGE_EVENT, CONFIGURE_WINDOW_REQUEST, CREATE_WINDOW_REQUEST, ConfigWindow,
+    DESTROY_WINDOW_REQUEST, GRAB_KEYBOARD_REQUEST, GRAB_SERVER_REQUEST, MAP_WINDOW_REQUEST,
+    NO_OPERATION_REQUEST, SEND_EVENT_REQUEST, SET_INPUT_FOCUS_REQUEST, UNGRAB_SERVER_REQUEST,
+    Window,
 };
 
 use super::desktop::Atoms;
@@ -40,7 +41,15 @@ pub struct Requests {
 
 impl Requests {
     pub fn new(atoms: Atoms, root: Window, decoy: Window) -> Self {
-        Self { atoms, root, decoy, diverted: None, top_levels: HashSet::new(), holds_server: false, unseen: 0 }
+        Self {
+            atoms,
+            root,
+            decoy,
+            diverted: None,
+            top_levels: HashSet::new(),
+            holds_server: false,
+            unseen: 0,
+        }
     }
 
     /// The window whose map request ended the last [`Self::edit`]. The caller must now show it.
@@ -51,18 +60,29 @@ impl Requests {
     /// Edits the next bytes of the stream, and returns how many are settled: up to an unfinished head, or to the end
     /// of a diverted map request.
     /// Nothing is edited while the person is in Chrome, so that its popups and menus work as they always do.
-    pub fn edit(&mut self, bytes: &mut [u8], mut person_is_in_chrome: impl FnMut() -> bool) -> usize {
+    pub fn edit(
+        &mut self,
+        bytes: &mut [u8],
+        mut person_is_in_chrome: impl FnMut() -> bool,
+    ) -> usize {
         let mut at = 0;
         loop {
             let passed = self.unseen.min(bytes.len() - at);
             (at, self.unseen) = (at + passed, self.unseen - passed);
             let (words, _) = bytes[at..].as_chunks_mut::<4>();
-            let Some((header, body_length)) = lengths(words) else { return at };
-            let Some(head) = words.get_mut(..header + body_length.min(HEAD - 1)) else { return at };
+            let Some((header, body_length)) = lengths(words) else {
+                return at;
+            };
+            let Some(head) = words.get_mut(..header + body_length.min(HEAD - 1)) else {
+                return at;
+            };
             self.unseen = 4 * (header + body_length);
             let opcode = head[0][0];
             let word = |index: usize| head.get(header + index).copied().map(u32::from_le_bytes);
-            match self.judge(opcode, word).filter(|_| self.holds_server || !person_is_in_chrome()) {
+            match self
+                .judge(opcode, word)
+                .filter(|_| self.holds_server || !person_is_in_chrome())
+            {
                 Some(Edit::Drop) => head[0][0] = NO_OPERATION_REQUEST,
                 Some(Edit::Backdate) => head[header + 1] = 1_u32.to_le_bytes(),
                 Some(Edit::Divert(window)) => {
@@ -89,14 +109,20 @@ impl Requests {
                 let fills_screen = kind == self.atoms._NET_WM_STATE
                     && word(5)? != REMOVE_STATE
                     && [word(6)?, word(7)?].contains(&fullscreen);
-                let comes_forward = [self.atoms._NET_ACTIVE_WINDOW, self.atoms._NET_RESTACK_WINDOW].contains(&kind);
+                let comes_forward = [
+                    self.atoms._NET_ACTIVE_WINDOW,
+                    self.atoms._NET_RESTACK_WINDOW,
+                ]
+                .contains(&kind);
                 return (fills_screen || comes_forward).then_some(Edit::Drop);
             }
             CONFIGURE_WINDOW_REQUEST if self.top_levels.contains(&word(0)?) => {
                 let changes = word(1)? & 0xffff & !u32::from(ConfigWindow::SIBLING);
                 return (changes == u32::from(ConfigWindow::STACK_MODE)).then_some(Edit::Drop);
             }
-            CREATE_WINDOW_REQUEST if word(1)? == self.root => drop(self.top_levels.insert(word(0)?)),
+            CREATE_WINDOW_REQUEST if word(1)? == self.root => {
+                drop(self.top_levels.insert(word(0)?))
+            }
             DESTROY_WINDOW_REQUEST => drop(self.top_levels.remove(&word(0)?)),
             GRAB_SERVER_REQUEST => self.holds_server = true,
             UNGRAB_SERVER_REQUEST => self.holds_server = false,
@@ -109,7 +135,10 @@ impl Requests {
 /// The words in the next request's header and in its body. A big request has its length in a second header word.
 fn lengths(words: &[[u8; 4]]) -> Option<(usize, usize)> {
     match u32::from_le_bytes(*words.first()?) as usize >> 16 {
-        0 => Some((2, (u32::from_le_bytes(*words.get(1)?) as usize).saturating_sub(2))),
+        0 => Some((
+            2,
+            (u32::from_le_bytes(*words.get(1)?) as usize).saturating_sub(2),
+        )),
         length => Some((1, length - 1)),
     }
 }

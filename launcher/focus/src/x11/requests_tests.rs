@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use x11rb::protocol::xproto::{
-    AtomEnum, ChangePropertyRequest, ClientMessageEvent, ConfigureWindowAux, ConfigureWindowRequest, CreateWindowAux,
-    CreateWindowRequest, EventMask, GrabKeyboardRequest, GrabMode, GrabServerRequest, InputFocus, MapWindowRequest,
-    PropMode, SendEventRequest, SetInputFocusRequest, StackMode, WindowClass,
+    AtomEnum, ChangePropertyRequest, ClientMessageEvent, ConfigureWindowAux,
+    ConfigureWindowRequest, CreateWindowAux, CreateWindowRequest, EventMask, GrabKeyboardRequest,
+    GrabMode, GrabServerRequest, InputFocus, MapWindowRequest, PropMode, SendEventRequest,
+    SetInputFocusRequest, StackMode, WindowClass,
 };
 use x11rb::x11_utils::Request;
 
@@ -35,7 +36,10 @@ fn encode(request: impl Request) -> Vec<u8> {
 }
 
 fn create(wid: Window, parent: Window) -> Vec<u8> {
-    let (class, value_list) = (WindowClass::INPUT_OUTPUT, Cow::Owned(CreateWindowAux::new()));
+    let (class, value_list) = (
+        WindowClass::INPUT_OUTPUT,
+        Cow::Owned(CreateWindowAux::new()),
+    );
     encode(CreateWindowRequest {
         depth: 0,
         wid,
@@ -62,17 +66,38 @@ fn message(kind: u32, data: [u32; 5]) -> Vec<u8> {
 }
 
 fn property(property: u32, data: &[u8]) -> Vec<u8> {
-    let (data_len, data, type_) = (u32::try_from(data.len() / 4).unwrap(), data.into(), AtomEnum::CARDINAL.into());
-    encode(ChangePropertyRequest { mode: PropMode::REPLACE, window: TOP, property, type_, format: 32, data_len, data })
+    let (data_len, data, type_) = (
+        u32::try_from(data.len() / 4).unwrap(),
+        data.into(),
+        AtomEnum::CARDINAL.into(),
+    );
+    encode(ChangePropertyRequest {
+        mode: PropMode::REPLACE,
+        window: TOP,
+        property,
+        type_,
+        format: 32,
+        data_len,
+        data,
+    })
 }
 
 fn configure(window: Window, changes: ConfigureWindowAux) -> Vec<u8> {
-    encode(ConfigureWindowRequest { window, value_list: Cow::Owned(changes) })
+    encode(ConfigureWindowRequest {
+        window,
+        value_list: Cow::Owned(changes),
+    })
 }
 
 fn grab(time: u32) -> Vec<u8> {
     let mode = GrabMode::ASYNC;
-    encode(GrabKeyboardRequest { owner_events: true, grab_window: TOP, time, pointer_mode: mode, keyboard_mode: mode })
+    encode(GrabKeyboardRequest {
+        owner_events: true,
+        grab_window: TOP,
+        time,
+        pointer_mode: mode,
+        keyboard_mode: mode,
+    })
 }
 
 fn map(window: Window) -> Vec<u8> {
@@ -80,24 +105,39 @@ fn map(window: Window) -> Vec<u8> {
 }
 
 fn focus() -> Vec<u8> {
-    encode(SetInputFocusRequest { revert_to: InputFocus::PARENT, focus: TOP, time: 0 })
+    encode(SetInputFocusRequest {
+        revert_to: InputFocus::PARENT,
+        focus: TOP,
+        time: 0,
+    })
 }
 
 /// Each request, and what the server should get in its place while the person is elsewhere.
 fn cases() -> Vec<(Vec<u8>, Vec<u8>)> {
     let kept = |request: Vec<u8>| (request.clone(), request);
-    let dropped = |request: Vec<u8>| (request.clone(), [&[NO_OPERATION_REQUEST], &request[1..]].concat());
+    let dropped = |request: Vec<u8>| {
+        (
+            request.clone(),
+            [&[NO_OPERATION_REQUEST], &request[1..]].concat(),
+        )
+    };
     let raise = ConfigureWindowAux::new().stack_mode(StackMode::ABOVE);
     vec![
         dropped(focus()),
         dropped(message(ATOMS._NET_ACTIVE_WINDOW, [1, 5, 0, 0, 0])),
         dropped(message(ATOMS._NET_RESTACK_WINDOW, [1, 0, 0, 0, 0])),
-        dropped(message(ATOMS._NET_WM_STATE, [1, ATOMS._NET_WM_STATE_FULLSCREEN, 0, 0, 0])),
+        dropped(message(
+            ATOMS._NET_WM_STATE,
+            [1, ATOMS._NET_WM_STATE_FULLSCREEN, 0, 0, 0],
+        )),
         dropped(configure(TOP, raise)),
         (map(TOP), map(DECOY)),
         kept(map(CHILD)),
         (grab(0), grab(1)),
-        kept(message(ATOMS._NET_WM_STATE, [0, ATOMS._NET_WM_STATE_FULLSCREEN, 0, 0, 0])),
+        kept(message(
+            ATOMS._NET_WM_STATE,
+            [0, ATOMS._NET_WM_STATE_FULLSCREEN, 0, 0, 0],
+        )),
         kept(message(ATOMS._NET_WM_STATE, [1, 999, 0, 0, 0])),
         kept(configure(CHILD, raise)),
         kept(configure(TOP, ConfigureWindowAux::new().width(5))),
@@ -114,7 +154,10 @@ fn as_big_request(request: &[u8]) -> Vec<u8> {
 /// Feeds a stream in reads of the given sizes; returns what was sent on, and what is still held.
 fn filtered(stream: &[u8], reads: &[usize], person_is_in_chrome: bool) -> (Vec<u8>, Vec<u8>) {
     let mut requests = Requests::new(ATOMS, ROOT, DECOY);
-    requests.edit(&mut [create(TOP, ROOT), create(CHILD, TOP)].concat(), || false);
+    requests.edit(
+        &mut [create(TOP, ROOT), create(CHILD, TOP)].concat(),
+        || false,
+    );
     let (mut sent, mut held, mut rest) = (Vec::new(), Vec::new(), stream);
     for size in reads.iter().cycle() {
         if rest.is_empty() {
@@ -131,19 +174,34 @@ fn filtered(stream: &[u8], reads: &[usize], person_is_in_chrome: bool) -> (Vec<u
 
 #[test]
 fn nothing_is_asked_while_the_client_holds_the_server() {
-    let mut stream = [create(TOP, ROOT), encode(GrabServerRequest), map(TOP), focus()].concat();
+    let mut stream = [
+        create(TOP, ROOT),
+        encode(GrabServerRequest),
+        map(TOP),
+        focus(),
+    ]
+    .concat();
     let unedited = stream.clone();
     Requests::new(ATOMS, ROOT, DECOY).edit(&mut stream, || panic!("this would wait for ever"));
     let last = stream.len() - focus().len();
-    assert_eq!((&stream[..last], stream[last]), (&unedited[..last], NO_OPERATION_REQUEST));
+    assert_eq!(
+        (&stream[..last], stream[last]),
+        (&unedited[..last], NO_OPERATION_REQUEST)
+    );
 }
 
 #[test]
 fn what_follows_a_diverted_map_waits_for_it() {
     let first = [create(TOP, ROOT), map(TOP)].concat();
     let mut requests = Requests::new(ATOMS, ROOT, DECOY);
-    assert_eq!(requests.edit(&mut [first.clone(), map(CHILD)].concat(), || false), first.len());
-    assert_eq!((requests.take_diverted(), requests.take_diverted()), (Some(TOP), None));
+    assert_eq!(
+        requests.edit(&mut [first.clone(), map(CHILD)].concat(), || false),
+        first.len()
+    );
+    assert_eq!(
+        (requests.take_diverted(), requests.take_diverted()),
+        (Some(TOP), None)
+    );
 }
 
 proptest! {

@@ -10,7 +10,9 @@ use anyhow::Result;
 use aus_core::budget::Budget;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, CreateWindowAux, EventMask, PropMode, Window, WindowClass};
+use x11rb::protocol::xproto::{
+    AtomEnum, ConnectionExt, CreateWindowAux, EventMask, PropMode, Window, WindowClass,
+};
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::desktop::Desktop;
@@ -24,8 +26,23 @@ impl<'a> Usher<'a> {
     pub fn new(desktop: &'a Desktop) -> Result<Self> {
         let x = &desktop.connection;
         let decoy = x.generate_id()?;
-        let unmanaged = CreateWindowAux::new().override_redirect(1).event_mask(EventMask::STRUCTURE_NOTIFY);
-        x.create_window(0, decoy, desktop.root, -9, -9, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &unmanaged)?.check()?;
+        let unmanaged = CreateWindowAux::new()
+            .override_redirect(1)
+            .event_mask(EventMask::STRUCTURE_NOTIFY);
+        x.create_window(
+            0,
+            decoy,
+            desktop.root,
+            -9,
+            -9,
+            1,
+            1,
+            0,
+            WindowClass::INPUT_ONLY,
+            0,
+            &unmanaged,
+        )?
+        .check()?;
         Ok(Self { desktop, decoy })
     }
 
@@ -35,14 +52,31 @@ impl<'a> Usher<'a> {
         self.await_decoy()?;
         x.unmap_window(self.decoy)?;
         // A user time of zero asks not to be focused. GTK's dialogs keep theirs on a second window.
-        for holder in self.desktop.numbers(window, atoms._NET_WM_USER_TIME_WINDOW).into_iter().chain([window]) {
-            x.change_property32(PropMode::REPLACE, holder, atoms._NET_WM_USER_TIME, AtomEnum::CARDINAL, &[0])?;
+        for holder in self
+            .desktop
+            .numbers(window, atoms._NET_WM_USER_TIME_WINDOW)
+            .into_iter()
+            .chain([window])
+        {
+            x.change_property32(
+                PropMode::REPLACE,
+                holder,
+                atoms._NET_WM_USER_TIME,
+                AtomEnum::CARDINAL,
+                &[0],
+            )?;
         }
         // xfwm4 focuses a modal dialog whatever its user time says.
         let mut state = self.desktop.numbers(window, atoms._NET_WM_STATE);
         if state.contains(&atoms._NET_WM_STATE_MODAL) {
             state.retain(|atom| *atom != atoms._NET_WM_STATE_MODAL);
-            x.change_property32(PropMode::REPLACE, window, atoms._NET_WM_STATE, AtomEnum::ATOM, &state)?;
+            x.change_property32(
+                PropMode::REPLACE,
+                window,
+                atoms._NET_WM_STATE,
+                AtomEnum::ATOM,
+                &state,
+            )?;
         }
         let persons = self.desktop.active();
         x.map_window(window)?;

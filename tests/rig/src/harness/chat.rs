@@ -19,7 +19,12 @@ pub struct Chat {
 
 impl Chat {
     pub(super) fn new(host: Arc<Host>, model: Arc<Model>) -> Self {
-        Self { host, model, turn: 0, held: None }
+        Self {
+            host,
+            model,
+            turn: 0,
+            held: None,
+        }
     }
 
     pub(super) fn model(&self) -> &Model {
@@ -62,7 +67,9 @@ impl Chat {
     #[track_caller]
     pub fn start_call(&mut self, tool: &str, arguments: Value) {
         let tool = match (self.host.harness, tool) {
-            (Harness::Claude, "agent_browser_auth_open") => format!("{TOOL_PREFIX}agent_upgrade_auth_open"),
+            (Harness::Claude, "agent_browser_auth_open") => {
+                format!("{TOOL_PREFIX}agent_upgrade_auth_open")
+            }
             (Harness::Claude, _) if tool.starts_with("agent_") => format!("{TOOL_PREFIX}{tool}"),
             _ => tool.to_owned(),
         };

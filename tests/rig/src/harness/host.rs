@@ -36,11 +36,21 @@ pub(super) struct Host {
 
 impl Host {
     pub fn new(harness: Harness, project: PathBuf) -> Arc<Self> {
-        Arc::new(Self { harness, project, child: OnceLock::new(), address: OnceLock::new(), seen: Mutex::default() })
+        Arc::new(Self {
+            harness,
+            project,
+            child: OnceLock::new(),
+            address: OnceLock::new(),
+            seen: Mutex::default(),
+        })
     }
 
     pub fn spawn(self: &Arc<Self>, command: &mut Command) {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
         let process = Process::of(child.id()).expect("the harness starts");
         assert!(self.child.set((Mutex::new(child), process)).is_ok());
@@ -51,15 +61,24 @@ impl Host {
     /// Waits for `dsh web` to listen, and follows its events.
     pub fn connect(self: &Arc<Self>) {
         let address = crate::eventually_some("dsh web listens", || {
-            assert!(!self.has_exited(), "dsh web has exited: {}", self.seen().shown);
+            assert!(
+                !self.has_exited(),
+                "dsh web has exited: {}",
+                self.seen().shown
+            );
             let output = self.seen().output.clone();
-            let port: String =
-                output.split_once("http://127.0.0.1:")?.1.chars().take_while(char::is_ascii_digit).collect();
+            let port: String = output
+                .split_once("http://127.0.0.1:")?
+                .1
+                .chars()
+                .take_while(char::is_ascii_digit)
+                .collect();
             Some(format!("127.0.0.1:{port}"))
         });
         for feed in ["mux", "host"] {
             let stream = TcpStream::connect(&address).unwrap();
-            let (mut events, _) = tungstenite::client(format!("ws://{address}/api/events.{feed}"), stream).unwrap();
+            let (mut events, _) =
+                tungstenite::client(format!("ws://{address}/api/events.{feed}"), stream).unwrap();
             let host = self.clone();
             thread::spawn(move || {
                 while let Ok(frame) = events.read() {
@@ -71,20 +90,33 @@ impl Host {
     }
 
     pub fn create_session(&self, session: &str) {
-        self.request("session.create", &json!({"sessionId": session, "cwd": self.project}));
+        self.request(
+            "session.create",
+            &json!({"sessionId": session, "cwd": self.project}),
+        );
     }
 
     /// Sends the person's words: as a prompt, or to `steer` the turn that is running.
     pub fn prompt(&self, session: &str, text: &str, steer: bool) {
         match self.harness {
-            Harness::Claude => self.write(&json!({"type": "user", "message": {"role": "user", "content": text}})),
+            Harness::Claude => {
+                self.write(&json!({"type": "user", "message": {"role": "user", "content": text}}))
+            }
             Harness::Pi if steer => {
-                self.write(&json!({"type": "prompt", "message": text, "streamingBehavior": "steer"}));
+                self.write(
+                    &json!({"type": "prompt", "message": text, "streamingBehavior": "steer"}),
+                );
             }
             Harness::Pi => self.write(&json!({"type": "prompt", "message": text})),
             _ => {
-                let (mode, content) = (if steer { "steer" } else { "queue" }, json!([{"type": "text", "text": text}]));
-                self.request("session.prompt", &json!({"sessionId": session, "mode": mode, "content": content}));
+                let (mode, content) = (
+                    if steer { "steer" } else { "queue" },
+                    json!([{"type": "text", "text": text}]),
+                );
+                self.request(
+                    "session.prompt",
+                    &json!({"sessionId": session, "mode": mode, "content": content}),
+                );
             }
         }
     }
@@ -107,16 +139,28 @@ impl Host {
     }
 
     pub fn write(&self, message: &Value) {
-        self.child().stdin.as_ref().expect("stdin is open").write_all(format!("{message}\n").as_bytes()).unwrap();
+        self.child()
+            .stdin
+            .as_ref()
+            .expect("stdin is open")
+            .write_all(format!("{message}\n").as_bytes())
+            .unwrap();
     }
 
     pub fn turns(&self, session: &str) -> usize {
-        let key = if self.harness == Harness::Dsh { session } else { "" };
+        let key = if self.harness == Harness::Dsh {
+            session
+        } else {
+            ""
+        };
         self.seen().turns.get(key).copied().unwrap_or_default()
     }
 
     pub fn process(&self) -> Process {
-        self.child.get().expect("an unattended harness starts with its prompt").1
+        self.child
+            .get()
+            .expect("an unattended harness starts with its prompt")
+            .1
     }
 
     pub fn has_exited(&self) -> bool {
@@ -133,12 +177,22 @@ impl Host {
     }
 
     fn child(&self) -> MutexGuard<'_, Child> {
-        self.child.get().expect("the harness has started").0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.child
+            .get()
+            .expect("the harness has started")
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn each_line(self: &Arc<Self>, stream: impl Read + Send + 'static, handle: fn(&Self, &str)) {
         let host = self.clone();
-        thread::spawn(move || BufReader::new(stream).lines().map_while(Result::ok).for_each(|it| handle(&host, &it)));
+        thread::spawn(move || {
+            BufReader::new(stream)
+                .lines()
+                .map_while(Result::ok)
+                .for_each(|it| handle(&host, &it))
+        });
     }
 
     fn observe(&self, line: &str) {
@@ -158,7 +212,11 @@ impl Host {
         } else if message["type"] == "system" && message["content"].is_string() {
             self.show(word(&message["content"]));
         } else if request["subtype"] == "can_use_tool" {
-            let response = if self.ask(format!("{} {}", word(&request["tool_name"]), request["input"])) {
+            let response = if self.ask(format!(
+                "{} {}",
+                word(&request["tool_name"]),
+                request["input"]
+            )) {
                 json!({"behavior": "allow", "updatedInput": request["input"]})
             } else {
                 json!({"behavior": "deny", "message": "The user declined."})
@@ -176,7 +234,11 @@ impl Host {
         } else if message["type"] == "extension_error" {
             self.show(&message.to_string());
         } else if message["method"] == "confirm" {
-            let confirmed = self.ask(format!("{} {}", word(&message["title"]), word(&message["message"])));
+            let confirmed = self.ask(format!(
+                "{} {}",
+                word(&message["title"]),
+                word(&message["message"])
+            ));
             self.write(&json!({"type": "extension_ui_response", "id": message["id"], "confirmed": confirmed}));
         }
     }
@@ -187,13 +249,23 @@ impl Host {
         if frame["type"] == "host/session-status" && frame["running"] == false {
             self.end_turn(word(&frame["sessionId"]));
         } else if event["type"] == "user/message" && event["data"]["source"]["form"] == "notice" {
-            self.show(&format!("notice: {}", word(&event["data"]["content"][0]["text"])));
+            self.show(&format!(
+                "notice: {}",
+                word(&event["data"]["content"][0]["text"])
+            ));
         } else if frame["type"] == "approval/requested" {
-            let allowed = self.ask(format!("{} {}", word(&frame["toolName"]), word(&frame["reason"])));
+            let allowed = self.ask(format!(
+                "{} {}",
+                word(&frame["toolName"]),
+                word(&frame["reason"])
+            ));
             let outcome = if allowed { "allowed-once" } else { "rejected" };
             let value = json!({"sessionId": frame["sessionId"], "approvalId": frame["approvalId"], "outcome": outcome});
             let result = json!({"ok": true, "value": value});
-            self.post("respond", &json!({"type": "client-response", "rpcId": message["rpcId"], "result": result}));
+            self.post(
+                "respond",
+                &json!({"type": "client-response", "rpcId": message["rpcId"], "result": result}),
+            );
         }
     }
 
@@ -213,15 +285,27 @@ impl Host {
 
     fn request(&self, method: &str, payload: &Value) {
         let id = ids::token().unwrap();
-        let reply =
-            self.post(method, &json!({"type": "client-request", "rpcId": id, "method": method, "payload": payload}));
+        let reply = self.post(
+            method,
+            &json!({"type": "client-request", "rpcId": id, "method": method, "payload": payload}),
+        );
         assert_eq!(reply["result"]["ok"], true, "{method}: {reply}");
     }
 
     fn post(&self, path: &str, body: &Value) -> Value {
-        let url = format!("http://{}/api/{path}", self.address.get().expect("this is dsh web"));
-        let request = ureq::post(url).config().proxy(None).timeout_global(Some(crate::PATIENCE)).build();
-        let mut response = request.content_type("application/json").send(body.to_string()).unwrap();
+        let url = format!(
+            "http://{}/api/{path}",
+            self.address.get().expect("this is dsh web")
+        );
+        let request = ureq::post(url)
+            .config()
+            .proxy(None)
+            .timeout_global(Some(crate::PATIENCE))
+            .build();
+        let mut response = request
+            .content_type("application/json")
+            .send(body.to_string())
+            .unwrap();
         serde_json::from_reader(response.body_mut().as_reader()).unwrap()
     }
 }

@@ -13,14 +13,23 @@ use super::{Agent, Chat, Harness, Host, Model};
 use crate::{Sandbox, tools};
 
 /// What a user of Claude Code has answered "always allow" to: everything but the privileged tools.
-const EVERYDAY: [&str; 5] =
-    ["agent_browser", "agent_browser_auth", "agent_upgrade_auth_open", "agent_upgrade_retrieve", "agent_desktop_look"];
+const EVERYDAY: [&str; 5] = [
+    "agent_browser",
+    "agent_browser_auth",
+    "agent_upgrade_auth_open",
+    "agent_upgrade_retrieve",
+    "agent_desktop_look",
+];
 
 /// Puts the tests' copy of a harness on the sandbox's `PATH`, with Node if it needs that.
 pub fn put_on_path(harness: Harness, sandbox: &Sandbox) -> PathBuf {
     let program = match harness {
         Harness::Claude => {
-            let architecture = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+            let architecture = if cfg!(target_arch = "aarch64") {
+                "arm64"
+            } else {
+                "x64"
+            };
             format!("main/node_modules/@anthropic-ai/claude-code-linux-{architecture}/claude")
         }
         Harness::Pi => "main/node_modules/.bin/pi".into(),
@@ -36,7 +45,11 @@ pub fn put_on_path(harness: Harness, sandbox: &Sandbox) -> PathBuf {
 /// Another harness in the sandbox may be using a link that is there.
 fn link_once(sandbox: &Sandbox, name: &str, target: PathBuf) -> PathBuf {
     let link = sandbox.bin().join(name);
-    if link.exists() { link } else { sandbox.link(name, target) }
+    if link.exists() {
+        link
+    } else {
+        sandbox.link(name, target)
+    }
 }
 
 /// Lays the adapters out in the suite home, beside a link to the build's binaries, unless they are there.
@@ -46,14 +59,22 @@ pub fn attach(sandbox: &Sandbox) {
         for (path, text) in bundle::files(&home) {
             files::write_atomic(&path, text.as_bytes()).unwrap();
         }
-        std::os::unix::fs::symlink(crate::binary("aus").parent().unwrap(), home.join("bin")).unwrap();
+        std::os::unix::fs::symlink(crate::binary("aus").parent().unwrap(), home.join("bin"))
+            .unwrap();
     }
 }
 
 /// A fresh UUID.
 pub(super) fn session_id() -> String {
     let hex = ids::token().unwrap();
-    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    format!(
+        "{}-{}-4{}-8{}-{}",
+        &hex[..8],
+        &hex[8..12],
+        &hex[13..16],
+        &hex[17..20],
+        &hex[20..]
+    )
 }
 
 #[must_use]
@@ -71,7 +92,16 @@ pub struct Launch<'a> {
 impl<'a> Launch<'a> {
     pub(super) fn new(harness: Harness, sandbox: &'a Sandbox) -> Self {
         let (arguments, env) = Default::default();
-        Self { harness, sandbox, attached: true, attended: true, vision: true, resumed: None, arguments, env }
+        Self {
+            harness,
+            sandbox,
+            attached: true,
+            attended: true,
+            vision: true,
+            resumed: None,
+            arguments,
+            env,
+        }
     }
 
     /// Attaches nothing: the harness loads what `aus install` has registered in the sandbox, if anything.
@@ -99,7 +129,8 @@ impl<'a> Launch<'a> {
     }
 
     pub fn args(mut self, arguments: &[&str]) -> Self {
-        self.arguments.extend(arguments.iter().map(|&argument| argument.to_owned()));
+        self.arguments
+            .extend(arguments.iter().map(|&argument| argument.to_owned()));
         self
     }
 
@@ -110,10 +141,18 @@ impl<'a> Launch<'a> {
     }
 
     pub fn start(self) -> Agent {
-        let (model, host) = (Model::start(), Host::new(self.harness, self.sandbox.project()));
+        let (model, host) = (
+            Model::start(),
+            Host::new(self.harness, self.sandbox.project()),
+        );
         let session = self.resumed.clone().unwrap_or_else(session_id);
-        let mut command = self.sandbox.command(put_on_path(self.harness, self.sandbox));
-        command.env("SHELL", link_once(self.sandbox, "bash", tools::system("bash")));
+        let mut command = self
+            .sandbox
+            .command(put_on_path(self.harness, self.sandbox));
+        command.env(
+            "SHELL",
+            link_once(self.sandbox, "bash", tools::system("bash")),
+        );
         if self.attached {
             attach(self.sandbox);
         }
@@ -123,7 +162,13 @@ impl<'a> Launch<'a> {
             _ => self.dsh(&mut command, &model.url, &session),
         }
         command.envs(self.env.iter().cloned());
-        let mut agent = Agent { chat: Chat::new(host.clone(), model), session, host, one_shot: None, turns: 0 };
+        let mut agent = Agent {
+            chat: Chat::new(host.clone(), model),
+            session,
+            host,
+            one_shot: None,
+            turns: 0,
+        };
         if !self.attended && self.harness != Harness::Claude {
             agent.one_shot = Some(command);
             return agent;
@@ -139,11 +184,34 @@ impl<'a> Launch<'a> {
     }
 
     fn claude(&self, command: &mut Command, url: &str, session: &str) {
-        command.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_API_KEY", "dummy").env("CLAUDE_CODE_MAX_RETRIES", "0");
-        command.args(["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]);
-        command.args(["--permission-mode", "default", "--allowedTools", "Bash", "Agent"]);
+        command
+            .env("ANTHROPIC_BASE_URL", url)
+            .env("ANTHROPIC_API_KEY", "dummy")
+            .env("CLAUDE_CODE_MAX_RETRIES", "0");
+        command.args([
+            "-p",
+            "--input-format",
+            "stream-json",
+            "--output-format",
+            "stream-json",
+            "--verbose",
+        ]);
+        command.args([
+            "--permission-mode",
+            "default",
+            "--allowedTools",
+            "Bash",
+            "Agent",
+        ]);
         command.args(EVERYDAY.map(|tool| format!("{TOOL_PREFIX}{tool}")));
-        command.args([if self.resumed.is_some() { "--resume" } else { "--session-id" }, session]);
+        command.args([
+            if self.resumed.is_some() {
+                "--resume"
+            } else {
+                "--session-id"
+            },
+            session,
+        ]);
         if self.attended {
             command.args(["--permission-prompt-tool", "stdio"]);
         }
@@ -158,15 +226,22 @@ impl<'a> Launch<'a> {
         let mut models: Value = files::read_json(&path).unwrap_or_default();
         let provider = format!("mock-{}", ids::digest(&[url.as_bytes()]));
         let model = json!({"id": "m", "input": self.modalities()});
-        models["providers"][&provider] =
-            json!({"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": [model]});
+        models["providers"][&provider] = json!({"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": [model]});
         files::write_json(&path, &models).unwrap();
-        command.env("PI_OFFLINE", "1").args(["--provider", &provider, "--model", "m"]);
-        command.arg("--session").arg(self.sandbox.home().join(format!(".pi/{session}.jsonl")));
+        command
+            .env("PI_OFFLINE", "1")
+            .args(["--provider", &provider, "--model", "m"]);
+        command
+            .arg("--session")
+            .arg(self.sandbox.home().join(format!(".pi/{session}.jsonl")));
         if self.attached {
             command.arg("-e").arg(self.adapter());
         }
-        command.args(&self.arguments).args(if self.attended { &["--mode", "rpc"][..] } else { &["-p"] });
+        command.args(&self.arguments).args(if self.attended {
+            &["--mode", "rpc"][..]
+        } else {
+            &["-p"]
+        });
     }
 
     fn dsh(&self, command: &mut Command, url: &str, session: &str) {
@@ -177,8 +252,17 @@ impl<'a> Launch<'a> {
         }
         let patch = self.sandbox.root().join(format!("{session}.yml"));
         fs::write(&patch, Value::from(rows).to_string()).unwrap();
-        command.env("DEEPSEEK_BASE_URL", url).env("DEEPSEEK_API_KEY", "dummy").env("DSH_TELEMETRY_DISABLED", "1");
-        command.args(["--profile", if self.attended { "web" } else { "headless" }, "--patch"]).arg(patch);
+        command
+            .env("DEEPSEEK_BASE_URL", url)
+            .env("DEEPSEEK_API_KEY", "dummy")
+            .env("DSH_TELEMETRY_DISABLED", "1");
+        command
+            .args([
+                "--profile",
+                if self.attended { "web" } else { "headless" },
+                "--patch",
+            ])
+            .arg(patch);
         command.args(&self.arguments);
         if self.attended {
             command.args(["--no-open", "--host", "127.0.0.1", "--port", "0"]);
@@ -190,6 +274,10 @@ impl<'a> Launch<'a> {
     }
 
     fn modalities(&self) -> &'static [&'static str] {
-        if self.vision { &["text", "image"] } else { &["text"] }
+        if self.vision {
+            &["text", "image"]
+        } else {
+            &["text"]
+        }
     }
 }

@@ -55,7 +55,13 @@ impl Agent {
     pub fn another_session(&self) -> Self {
         let session = launch::session_id();
         self.host.create_session(&session);
-        Self { chat: self.chat.another(), session, host: self.host.clone(), one_shot: None, turns: 0 }
+        Self {
+            chat: self.chat.another(),
+            session,
+            host: self.host.clone(),
+            one_shot: None,
+            turns: 0,
+        }
     }
 
     /// The person sends a prompt. Returns what the model received.
@@ -135,7 +141,9 @@ impl Agent {
 
     #[track_caller]
     pub fn wait_shown(&self, text: &str) {
-        crate::eventually(&format!("the harness shows {text:?}"), || self.shown().contains(text));
+        crate::eventually(&format!("the harness shows {text:?}"), || {
+            self.shown().contains(text)
+        });
     }
 
     /// Everything that the harness has printed or sent to its UI.
@@ -199,12 +207,19 @@ impl DerefMut for Agent {
 }
 
 impl Drop for Agent {
-    #[expect(clippy::print_stderr, reason = "a failed test shows what the harness said")]
+    #[expect(
+        clippy::print_stderr,
+        reason = "a failed test shows what the harness said"
+    )]
     fn drop(&mut self) {
         if std::thread::panicking() {
             let output = self.output();
             let tail = aus_core::pager::tail(&output, 3000);
-            eprintln!("--- {} showed:\n{}\n--- and last printed:\n{tail}", self.host.harness.name(), self.shown());
+            eprintln!(
+                "--- {} showed:\n{}\n--- and last printed:\n{tail}",
+                self.host.harness.name(),
+                self.shown()
+            );
         }
     }
 }

@@ -39,24 +39,53 @@ impl Received {
     /// The names of the tools on offer.
     pub fn tools(&self) -> Vec<&str> {
         let tools = self.body["tools"].as_array().into_iter().flatten();
-        tools.filter_map(|tool| tool["name"].as_str().or(tool["function"]["name"].as_str())).collect()
+        tools
+            .filter_map(|tool| tool["name"].as_str().or(tool["function"]["name"].as_str()))
+            .collect()
     }
 
     /// The result of the model's last call.
     pub(super) fn result(&self) -> ToolResult {
-        let blocks = || self.latest().iter().flat_map(|message| message["content"].as_array().into_iter().flatten());
-        let result =
-            self.latest().iter().chain(blocks()).find(|it| it["role"] == "tool" || it["type"] == "tool_result");
-        let Some(result) = result else { panic!("the model got no tool result, but: {}", self.news()) };
+        let blocks = || {
+            self.latest()
+                .iter()
+                .flat_map(|message| message["content"].as_array().into_iter().flatten())
+        };
+        let result = self
+            .latest()
+            .iter()
+            .chain(blocks())
+            .find(|it| it["role"] == "tool" || it["type"] == "tool_result");
+        let Some(result) = result else {
+            panic!("the model got no tool result, but: {}", self.news())
+        };
         let inner = result["content"].as_array().into_iter().flatten();
-        let images = blocks().chain(inner).filter(|it| it["type"] == "image" || it["type"] == "image_url").count();
-        ToolResult { text: text(result), images }
+        let images = blocks()
+            .chain(inner)
+            .filter(|it| it["type"] == "image" || it["type"] == "image_url")
+            .count();
+        ToolResult {
+            text: text(result),
+            images,
+        }
     }
 
     /// The number in the last prompt's tag, which says whose turn this request is.
     fn turn(&self) -> Option<u64> {
-        let mut prompts = self.messages().iter().rev().filter(|message| message["role"] == "user");
-        prompts.find_map(|message| text(message).rsplit_once("[turn ")?.1.split_once(']')?.0.parse().ok())
+        let mut prompts = self
+            .messages()
+            .iter()
+            .rev()
+            .filter(|message| message["role"] == "user");
+        prompts.find_map(|message| {
+            text(message)
+                .rsplit_once("[turn ")?
+                .1
+                .split_once(']')?
+                .0
+                .parse()
+                .ok()
+        })
     }
 
     fn messages(&self) -> &[Value] {
@@ -64,19 +93,31 @@ impl Received {
     }
 
     fn latest(&self) -> &[Value] {
-        self.messages().rsplit(|message| message["role"] == "assistant").next().unwrap_or_default()
+        self.messages()
+            .rsplit(|message| message["role"] == "assistant")
+            .next()
+            .unwrap_or_default()
     }
 }
 
 fn texts(values: &[Value]) -> String {
-    values.iter().map(text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    values
+        .iter()
+        .map(text)
+        .filter(|text| !text.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(values) => texts(values),
-        Value::Object(block) => block.get("text").or(block.get("content")).map(text).unwrap_or_default(),
+        Value::Object(block) => block
+            .get("text")
+            .or(block.get("content"))
+            .map(text)
+            .unwrap_or_default(),
         _ => String::new(),
     }
 }
@@ -104,7 +145,12 @@ impl Model {
     pub fn start() -> Arc<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let model = Arc::new(Self { url, held: Mutex::default(), all: Mutex::default(), unscripted: false.into() });
+        let model = Arc::new(Self {
+            url,
+            held: Mutex::default(),
+            all: Mutex::default(),
+            unscripted: false.into(),
+        });
         let weak = Arc::downgrade(&model);
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
@@ -122,7 +168,9 @@ impl Model {
 
     pub fn take(&self, turn: u64) -> Option<Held> {
         let mut held = self.held.lock().unwrap();
-        let at = held.iter().position(|request| request.received.turn() == Some(turn))?;
+        let at = held
+            .iter()
+            .position(|request| request.received.turn() == Some(turn))?;
         Some(held.remove(at))
     }
 
@@ -146,7 +194,10 @@ impl Model {
 /// Gives a connection a wiremock server of its own, because one that holds a request serves no other.
 fn serve(client: &TcpStream, model: &Weak<Model>) -> io::Result<()> {
     let site = Site::start();
-    for (path, events) in [("/v1/messages", anthropic as fn(Step) -> String), ("/chat/completions", chat_completion)] {
+    for (path, events) in [
+        ("/v1/messages", anthropic as fn(Step) -> String),
+        ("/chat/completions", chat_completion),
+    ] {
         let model = model.clone();
         site.route(path, move |request: &Request| {
             let step = model.upgrade().map(|model| model.hold(Received { body: request.body_json().unwrap() }));
@@ -181,9 +232,11 @@ fn anthropic(step: Step) -> String {
             json!({"type": "input_json_delta", "partial_json": arguments.to_string()}),
             "tool_use",
         ),
-        Step::Say(text) => {
-            (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}), "end_turn")
-        }
+        Step::Say(text) => (
+            json!({"type": "text", "text": ""}),
+            json!({"type": "text_delta", "text": text}),
+            "end_turn",
+        ),
         Step::Refuse => unreachable!("a refusal has no events"),
     };
     let usage = json!({"input_tokens": 10, "output_tokens": 1});
@@ -197,7 +250,11 @@ fn anthropic(step: Step) -> String {
         json!({"type": "message_stop"}),
     ];
     events.iter().fold(String::new(), |mut stream, event| {
-        let _ = write!(stream, "event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
+        let _ = write!(
+            stream,
+            "event: {}\ndata: {event}\n\n",
+            event["type"].as_str().unwrap()
+        );
         stream
     })
 }
@@ -207,7 +264,10 @@ fn chat_completion(step: Step) -> String {
         Step::Call { tool, arguments } => {
             let function = json!({"name": tool, "arguments": arguments.to_string()});
             let call = json!({"index": 0, "id": fresh_id("call"), "type": "function", "function": function});
-            (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+            (
+                json!({"role": "assistant", "tool_calls": [call]}),
+                "tool_calls",
+            )
         }
         Step::Say(text) => (json!({"role": "assistant", "content": text}), "stop"),
         Step::Refuse => unreachable!("a refusal has no events"),
