@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use aus_core::budget::Budget;
-use aus_core::command;
+use aus_core::os::budget::Budget;
+use aus_core::os::command;
 use aus_rig::harness::attach;
 use aus_rig::{Mcp, PATIENCE, Sandbox, binary, tools};
 use serde_json::{Value, json};

@@ -5,29 +5,29 @@
     reason = "this is the program that talks to people"
 )]
 
-mod browse;
-mod compress;
-mod dist;
-mod faces;
-mod serve;
-mod status;
+mod commands;
+mod gui;
+mod install;
+mod mcp;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use crate::commands::{browse, compress, interfaces, status};
 
 /// A browser, a desktop and smaller tool results for Claude Code, Pi and DeepSeek Harness.
 #[derive(Parser)]
 #[command(name = "aus", version)]
 enum Cli {
     #[command(flatten)]
-    Dist(dist::Command),
+    Install(install::Command),
     #[command(flatten)]
-    Faces(faces::Command),
+    Interfaces(interfaces::Command),
     /// Show live owners, browsers and recent actions
     Status(status::Args),
     /// Serve the tools over MCP on stdio
-    Serve(serve::Args),
+    Serve(mcp::Args),
     #[command(flatten)]
     Browse(browse::Command),
     #[command(flatten)]
@@ -36,8 +36,8 @@ enum Cli {
 
 fn main() -> ExitCode {
     let result = match Cli::parse() {
-        Cli::Dist(command) => command.run(),
-        Cli::Faces(command) => command.run(),
+        Cli::Install(command) => command.run(),
+        Cli::Interfaces(command) => command.run(),
         Cli::Status(args) => args.run(),
         Cli::Serve(args) => args.run(),
         Cli::Browse(command) => command.run(),

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::browser::lifecycle;
-use crate::home::Home;
-use crate::owner::{self, Owner, Task};
-use crate::{browser, compress, desktop, files, handoff, policy, tasks};
+use crate::browser::{self, handoff, lifecycle};
+use crate::os::files;
+use crate::state::home::Home;
+use crate::state::owner::{self, Owner, Task};
+use crate::state::tasks;
+use crate::{compress, desktop, policy};
 
 /// Words for the two who listen to an event.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -30,7 +32,9 @@ pub fn session_start(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
 pub fn enter_task(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
     if owner.recorded_task(home).as_ref() != Some(task) {
         owner.record(home, task)?;
-        if lifecycle::Record::read(home, owner).is_some_and(|record| record.plan.task != *task) {
+        if lifecycle::RunningBrowser::read(home, owner)
+            .is_some_and(|record| record.plan.task != *task)
+        {
             browser::close(home, owner)?;
         }
         sweep(home);
@@ -57,19 +61,8 @@ pub fn turn_end(home: &Home, owner: &Owner) -> Result<Said> {
     desktop::turn_end(home, owner);
     Ok(Said {
         model: None,
-        person: browser_turn_end(home, owner)?,
+        person: browser::turn_end(home, owner)?,
     })
-}
-
-/// Closes the browser, unless it waits for the person: then it returns what they are to be told.
-pub(crate) fn browser_turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
-    let waiting =
-        handoff::turn_end(home, owner).inspect_err(|error| tracing::warn!("no handoff: {error:#}"));
-    let waiting = waiting.unwrap_or_default();
-    if waiting.is_none() {
-        browser::close(home, owner)?;
-    }
-    Ok(waiting)
 }
 
 /// The session is over. A process that lives on keeps its task, for Claude Code restarts its server within one.
@@ -89,7 +82,7 @@ pub fn shutdown(home: &Home, owner: &Owner) -> Result<()> {
 /// Cleans up after the owners that died without a word, and after old tasks.
 fn sweep(home: &Home) {
     let mut known = Vec::new();
-    for owner::Record { owner, .. } in owner::records(home) {
+    for owner::OwnerRecord { owner, .. } in owner::records(home) {
         if owner.process.is_alive() || shutdown(home, &owner).is_err() {
             known.push(owner.folder(home));
         }
@@ -105,7 +98,12 @@ fn sweep(home: &Home) {
             forget(home, &folder);
         }
     }
-    tasks::prune(home, &policy::overrides::load(home).browser);
+    let limits = policy::overrides::load(home).browser;
+    let keep = tasks::Retention {
+        days: limits.keep_task_days,
+        profiles: limits.keep_tasks,
+    };
+    tasks::prune(home, keep);
 }
 
 fn forget(home: &Home, folder: &Path) {

@@ -1,29 +1,23 @@
 //! Every rule of the suite, written once. The server, the shims and the CLI only parse, call in here and print.
 //!
-//! The API is blocking, so that a shim needs no runtime. Whatever can wait takes a [`budget::Budget`].
+//! The API is blocking, so that a shim needs no runtime. Whatever can wait takes a [`os::budget::Budget`].
+//!
+//! The modules are layers, and each uses only those listed after it:
+//!
+//! 1. [`standalone`], [`events`] and [`capabilities`], which combine the capabilities
+//! 2. [`browser`], [`compress`] and [`desktop`], which do not use each other
+//! 3. [`tools`]
+//! 4. [`policy`]
+//! 5. [`state`]
+//! 6. [`os`]
 
-pub mod audit;
 pub mod browser;
-pub mod budget;
-pub mod channel;
-pub mod command;
+pub mod capabilities;
 pub mod compress;
 pub mod desktop;
-pub mod env;
 pub mod events;
-pub mod files;
-pub mod gate;
-pub mod handoff;
-pub mod home;
-pub mod ids;
-pub mod memory;
-pub mod owner;
-pub mod pager;
-pub mod picture;
-pub mod platform;
+pub mod os;
 pub mod policy;
-pub mod process;
-pub mod setup;
-pub mod solo;
-pub mod tasks;
-pub mod tool;
+pub mod standalone;
+pub mod state;
+pub mod tools;

@@ -14,12 +14,12 @@ use tokio::sync::{mpsc, oneshot};
 /// Our calls are numbered from here, far above the daemon's.
 pub const FIRST_ID: u64 = 1 << 30;
 
-type Answer = Result<Value, String>;
+type CallResult = Result<Value, String>;
 
 pub struct Cdp {
     outgoing: mpsc::UnboundedSender<Vec<u8>>,
     next_id: Cell<u64>,
-    waiting: RefCell<HashMap<u64, oneshot::Sender<Answer>>>,
+    waiting: RefCell<HashMap<u64, oneshot::Sender<CallResult>>>,
 }
 
 impl Cdp {

@@ -8,15 +8,15 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use aus_core::browser::lifecycle::{self, Paths, Record};
+use aus_core::browser::lifecycle::{self, Paths, RunningBrowser};
 use aus_core::browser::link::Daemon;
 use aus_core::browser::profile;
 use aus_core::browser::switches::{self, Window};
 use aus_core::browser::wire::{Ending, Plan};
-use aus_core::budget::Budget;
-use aus_core::files::{self, Lock};
-use aus_core::process::{Process, Signal};
-use aus_core::{command, env, platform};
+use aus_core::os::budget::Budget;
+use aus_core::os::files::{self, Lock};
+use aus_core::os::process::{Process, Signal};
+use aus_core::os::{command, env, platform};
 use aus_focus::Shield;
 use nix::unistd::Pid;
 use serde_json::{Map, json};
@@ -43,7 +43,11 @@ pub struct Children {
 }
 
 impl Children {
-    pub fn spawn(plan: Plan, paths: &Paths, address: &str) -> Result<(Self, Record, Pipes)> {
+    pub fn spawn(
+        plan: Plan,
+        paths: &Paths,
+        address: &str,
+    ) -> Result<(Self, RunningBrowser, Pipes)> {
         let (profile, lock) = profile::take(&plan.profiles)?;
         let window = Window::of(&plan);
         profile::prepare(&profile, window)?;
@@ -58,7 +62,7 @@ impl Children {
             &plan,
             &profile,
             window,
-            platform::translate::ensure(&plan.home),
+            platform::translate::ensure(plan.home.path()),
         ));
         // Chrome's own socket goes in TMPDIR, and its crash database in the person's Chrome's folder.
         chrome
@@ -83,7 +87,7 @@ impl Children {
         let daemon = children.adopt(daemon(&plan, paths, address, &children.scratch)?)?;
         Ok((
             children,
-            Record {
+            RunningBrowser {
                 plan,
                 profile,
                 launcher: Process::current()?,

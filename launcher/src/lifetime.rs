@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use aus_core::browser::lifecycle::Record;
+use aus_core::browser::handoff::{self, lease};
+use aus_core::browser::lifecycle::RunningBrowser;
 use aus_core::browser::wire::Ending;
-use aus_core::budget::Budget;
-use aus_core::files;
-use aus_core::handoff::{self, lease};
-use aus_core::owner::Harness;
+use aus_core::os::budget::Budget;
+use aus_core::os::files;
+use aus_core::state::owner::Harness;
 use serde_json::json;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::spawn_blocking;
@@ -71,7 +71,7 @@ pub async fn run(
 
 /// Watches what gives no event: the owner's life, the idle timer and the lease.
 async fn watch(browser: &'static Browser) -> Ending {
-    let Record {
+    let RunningBrowser {
         plan,
         chrome,
         daemon,
@@ -86,7 +86,7 @@ async fn watch(browser: &'static Browser) -> Ending {
         if browser.ready.borrow().is_some() && !(chrome.is_alive() && daemon.is_alive()) {
             return Ending::Crashed;
         }
-        if Record::read(home, owner).is_none() {
+        if RunningBrowser::read(home, owner).is_none() {
             let _ = files::write_json(&browser.paths.record, &browser.record);
         }
         // A call that has run past its deadline has a frozen server.

@@ -25,11 +25,11 @@ use std::os::unix::net::UnixListener;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use aus_core::browser::lifecycle::{Paths, Record};
+use aus_core::browser::lifecycle::{Paths, RunningBrowser};
 use aus_core::browser::wire::{Ending, Plan};
-use aus_core::budget::Budget;
-use aus_core::channel::Channel;
-use aus_core::{env, files, ids};
+use aus_core::os::budget::Budget;
+use aus_core::os::channel::Channel;
+use aus_core::os::{env, files, ids};
 use tokio::sync::{Notify, watch};
 use tokio::task::{LocalSet, spawn_local};
 
@@ -40,7 +40,7 @@ use crate::relay::Relay;
 
 /// What the launcher's tasks share. They all run on one thread, and none holds a borrow across an `await`.
 struct Browser {
-    record: Record,
+    record: RunningBrowser,
     paths: Paths,
     cdp: Cdp,
     observer: RefCell<Observer>,
@@ -84,7 +84,7 @@ fn main() -> Result<()> {
             .with_writer(file)
             .init();
     }
-    aus_core::memory::return_large_blocks();
+    aus_core::os::memory::return_large_blocks();
     let stdin = std::io::stdin().as_fd().try_clone_to_owned()?;
     let mut starter = Channel::over(stdin.into())?;
     let budget = Budget::seconds(30);

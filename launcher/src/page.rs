@@ -32,7 +32,7 @@ pub static VET: LazyLock<String> = LazyLock::new(|| function(include_str!("page/
 
 /// The script for the page's own world and the one for ours. They talk by events, whose name a page cannot guess.
 static ON_NEW_DOCUMENT: LazyLock<(String, String)> = LazyLock::new(|| {
-    let channel = json!(aus_core::ids::token().unwrap_or_default());
+    let channel = json!(aus_core::os::ids::token().unwrap_or_default());
     let (timers, probe, login) = (
         include_str!("page/timers.js"),
         include_str!("page/probe.js"),

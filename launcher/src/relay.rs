@@ -213,7 +213,7 @@ async fn intercept(
         | "DOM.enable" => return Some(Ok(json!({}))),
 
         "Input.dispatchKeyEvent" if cfg!(target_os = "macos") => {
-            rewrite::name_editing_command(&mut call.params)
+            rewrite::name_editing_command(&mut call.params);
         }
         "WebMCP.enable" => return Some(Err("not offered")),
         "Target.attachToTarget" => return Some(share_session(browser, &target?).await),

@@ -4,8 +4,8 @@ use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::Result;
+use aus_core::browser::handoff::detect::{self, Facts, Signal};
 use aus_core::browser::wire::{Health, Page, Probed, Sight};
-use aus_core::handoff::detect::{self, Facts, Signal};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};

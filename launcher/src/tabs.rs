@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use aus_core::browser::lifecycle;
-use aus_core::budget::Budget;
-use aus_core::files;
-use aus_core::platform::tab_sync::{self, Outcome};
+use aus_core::os::budget::Budget;
+use aus_core::os::files;
+use aus_core::os::platform::tab_sync::{self, Selection};
 use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
@@ -73,7 +73,7 @@ pub async fn show(browser: &Browser, target: &str) -> Result<()> {
         let scripted = tokio::task::spawn_blocking(move || {
             tab_sync::select(pid, &urls, index, &Budget::seconds(3))
         });
-        if let Ok(Ok(Outcome::Selected)) = scripted.await {
+        if let Ok(Ok(Selection::Selected)) = scripted.await {
             return Ok(());
         }
     }

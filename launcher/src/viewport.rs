@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use aus_core::browser::switches::{self, Window};
-use aus_core::files;
+use aus_core::os::files;
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 

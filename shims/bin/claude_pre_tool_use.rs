@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
-use aus_core::audit::{self, Action, Outcome};
-use aus_core::policy::{Approval, Class, overrides};
-use aus_core::{env, gate};
+use aus_core::os::env;
+use aus_core::policy::audit::{self, Action, Outcome};
+use aus_core::policy::{Approval, Class, approval, overrides};
 use aus_shims::claude::{self, PreToolUse, TOOL_PREFIX};
 use serde_json::json;
 
@@ -15,20 +15,20 @@ fn main() {
             .tool_name
             .strip_prefix(TOOL_PREFIX)
             .unwrap_or_default();
-        let Some(capability) = gate::privileged_tool(tool) else {
+        let Some(capability) = approval::privileged_tool(tool) else {
             return Ok(None);
         };
         let policy = overrides::load(home);
-        let mut output = match gate::approval(&policy, capability) {
+        let mut output = match approval::setting_for(&policy, capability) {
             Approval::Allow => json!({"permissionDecision": "allow"}),
             // The server would refuse it too, but only after the person had been asked in vain.
             Approval::Deny => {
                 audit::record(home, &claude::owner()?, &refusal(tool));
-                json!({"permissionDecision": "deny", "permissionDecisionReason": gate::denied(home, &policy, capability)})
+                json!({"permissionDecision": "deny", "permissionDecisionReason": approval::denied(home, &policy, capability)})
             }
             // Claude Code refuses by itself, in words that cannot name our setting.
             Approval::Ask if env::text("CLAUDE_CODE_SESSION_ATTENDED").as_deref() == Some("0") => {
-                json!({"additionalContext": format!("If permission was not granted: {}", gate::unattended(home, capability))})
+                json!({"additionalContext": format!("If permission was not granted: {}", approval::unattended(home, capability))})
             }
             Approval::Ask => return Ok(None),
         };

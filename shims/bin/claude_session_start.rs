@@ -1,7 +1,7 @@
 //! Claude Code's `SessionStart`: records the task that the session is on.
 
-use aus_core::env;
 use aus_core::events::{self, Said};
+use aus_core::os::env;
 use aus_shims::claude::{self, SessionStart};
 
 fn main() {

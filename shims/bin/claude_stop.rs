@@ -1,7 +1,7 @@
 //! Claude Code's `Stop` and `StopFailure`: the response has ended. If a subagent works on, another follows.
 
 use aus_core::events::{self, Said};
-use aus_core::files;
+use aus_core::os::files;
 use aus_shims::claude::{self, Stop};
 
 fn main() {

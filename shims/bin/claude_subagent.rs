@@ -1,6 +1,6 @@
 //! Claude Code's `SubagentStart` and `SubagentStop`: keeps the list of running subagents that `StopFailure` lacks.
 
-use aus_core::{files, ids};
+use aus_core::os::{files, ids};
 use aus_shims::claude::{self, Subagent};
 
 fn main() {

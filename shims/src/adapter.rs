@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 use aus_core::compress::{self, Input};
 use aus_core::events::{self, Said};
-use aus_core::home::Home;
-use aus_core::owner::{Harness, Owner, Task};
+use aus_core::os::process::Process;
 use aus_core::policy::overrides;
-use aus_core::process::Process;
-use aus_core::setup::{Capability, Setup};
+use aus_core::state::home::Home;
+use aus_core::state::owner::{Harness, Owner, Task};
+use aus_core::state::setup::{Capability, Setup};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use aus_core::home::Home;
-use aus_core::owner::Harness;
 use aus_core::policy;
+use aus_core::state::home::Home;
+use aus_core::state::owner::Harness;
 
 pub const CLAUDE_MARKETPLACE: &str = "agent-upgrade-suite";
 pub const CLAUDE_PLUGIN: &str = "aus@agent-upgrade-suite";

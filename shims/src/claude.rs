@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use aus_core::compress::Input;
-use aus_core::env;
 use aus_core::events::Said;
-use aus_core::home::Home;
-use aus_core::owner::{Harness, Owner, Task};
-use aus_core::process::Process;
+use aus_core::os::env;
+use aus_core::os::process::Process;
+use aus_core::state::home::Home;
+use aus_core::state::owner::{Harness, Owner, Task};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -9,9 +9,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
 use aus_core::events::{self, Said};
-use aus_core::home::Home;
-use aus_core::owner::Owner;
 use aus_core::policy::overrides;
+use aus_core::state::home::Home;
+use aus_core::state::owner::Owner;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 

@@ -2,8 +2,8 @@
 
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
-use aus_core::budget::Budget;
-use aus_core::command;
+use aus_core::os::budget::Budget;
+use aus_core::os::command;
 use aus_rig::site::Response;
 use aus_rig::{PATIENCE, Sandbox, eventually, tools};
 use serde_json::json;

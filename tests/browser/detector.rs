@@ -1,6 +1,6 @@
 //! Which pages are logins. The table is model-labelled.
 
-use aus_core::handoff::lease;
+use aus_core::browser::handoff::lease;
 use serde_json::json;
 
 use crate::Browser;

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use aus_core::handoff::lease;
+use aus_core::browser::handoff::lease;
 use aus_rig::harness::{ALL, Agent, Harness};
 use aus_rig::{Display, Sandbox, Site, eventually, eventually_some, site};
 use serde_json::json;
@@ -295,8 +295,8 @@ fn a_login_popup_waits_past_the_idle_timer_until_the_lease_expires() {
     assert!(b.sandbox.run(&["auth", "open"]).status.success());
     assert!(is_active(&b.display, window(&b.display, "Provider")));
 
-    waiting.expires = aus_core::ids::now();
-    aus_core::files::write_json(&lease::path(&home, &owner), &waiting).unwrap();
+    waiting.expires = aus_core::os::ids::now();
+    aus_core::os::files::write_json(&lease::path(&home, &owner), &waiting).unwrap();
     wait_browser_gone(&b.sandbox);
     has(&b.auth("success").error(), &["expired"]);
     assert!(notifications(&log).is_empty());

@@ -1,7 +1,7 @@
 //! Nothing leads out of the task's browser, and nothing of the person's leads in.
 
-use aus_core::budget::Budget;
-use aus_core::command;
+use aus_core::os::budget::Budget;
+use aus_core::os::command;
 use aus_rig::{PATIENCE, Sandbox, tools};
 use serde_json::json;
 
@@ -15,7 +15,7 @@ fn inherited_settings_and_credentials_reach_neither_program() {
         .env("AGENT_BROWSER_USER_AGENT", "sentinel");
     let config = json!({"userAgent": "sentinel", "executablePath": "/bin/false"}).to_string();
     std::fs::write(sandbox.project().join("agent-browser.json"), &config).unwrap();
-    aus_core::files::write_atomic(
+    aus_core::os::files::write_atomic(
         &sandbox.home().join(".agent-browser/config.json"),
         config.as_bytes(),
     )

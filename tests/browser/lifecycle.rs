@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use aus_core::browser::lifecycle::Record;
-use aus_core::process::{Process, Signal};
+use aus_core::browser::lifecycle::RunningBrowser;
+use aus_core::os::process::{Process, Signal};
 use aus_rig::{Display, Mcp, Sandbox, Site, WindowManager, eventually, site, tools};
 use serde_json::json;
 
@@ -101,7 +101,8 @@ fn tabs_that_chrome_opens_by_itself_are_closed() {
 #[test]
 fn no_process_survives_a_kill_and_the_next_call_works() {
     let mut b = Browser::start();
-    let victims: [fn(&Record) -> Process; 3] = [|it| it.daemon, |it| it.launcher, |it| it.chrome];
+    let victims: [fn(&RunningBrowser) -> Process; 3] =
+        [|it| it.daemon, |it| it.launcher, |it| it.chrome];
     b.show("/", "fine");
     for victim in victims {
         assert!(victim(&b.record()).signal(Signal::SIGKILL));
@@ -335,7 +336,7 @@ fn browse_prints_a_page_and_leaves_nothing() {
     has(&output.stdout, &["\"Hi\"", "heading \"Welcome\""]);
     wait_browser_gone(&sandbox);
     assert_eq!(
-        aus_core::files::entries(&sandbox.suite_home().tasks()).count(),
+        aus_core::os::files::entries(&sandbox.suite_home().tasks()).count(),
         0
     );
 }

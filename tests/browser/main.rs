@@ -12,8 +12,8 @@ mod truth;
 use std::path::PathBuf;
 use std::process::Command;
 
-use aus_core::browser::lifecycle::Record;
-use aus_core::owner;
+use aus_core::browser::lifecycle::RunningBrowser;
+use aus_core::state::owner;
 use aus_rig::{Display, Mcp, Reply, Sandbox, Site, eventually, tools};
 use serde_json::{Value, json};
 
@@ -72,7 +72,7 @@ impl Browser {
         self.ok(json!([["open", url], ["snapshot"]]))
     }
 
-    fn record(&self) -> Record {
+    fn record(&self) -> RunningBrowser {
         record(&self.sandbox).unwrap()
     }
 
@@ -85,9 +85,9 @@ fn arguments(commands: Value) -> Value {
     Value::from_iter([("commands", commands)])
 }
 
-fn record(sandbox: &Sandbox) -> Option<Record> {
+fn record(sandbox: &Sandbox) -> Option<RunningBrowser> {
     let home = sandbox.suite_home();
-    owner::records(&home).find_map(|record| Record::running(&home, &record.owner))
+    owner::records(&home).find_map(|record| RunningBrowser::running(&home, &record.owner))
 }
 
 /// Waits until nothing of the browser is left: no Chrome process of any type, no daemon and no launcher.

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use aus_core::budget::Budget;
+use aus_core::compress;
 use aus_core::compress::sidecar::Running;
-use aus_core::process::{Process, Signal};
-use aus_core::{compress, files};
+use aus_core::os::budget::Budget;
+use aus_core::os::files;
+use aus_core::os::process::{Process, Signal};
 use aus_rig::site::Response;
 use aus_rig::{PATIENCE, Sandbox, Site, binary, eventually, eventually_some, tools};
 use serde_json::{Value, json};

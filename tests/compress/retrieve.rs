@@ -2,7 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use aus_core::{audit, files};
+use aus_core::os::files;
+use aus_core::policy::audit;
 use aus_rig::{Mcp, Sandbox};
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! Sidecars that crash, hang, flood or are not there.
 
-use aus_core::process::Signal;
+use aus_core::os::process::Signal;
 use aus_rig::{Mcp, Sandbox, eventually};
 use serde_json::json;
 
@@ -101,7 +101,7 @@ fn the_sidecar_dies_with_its_server() {
     let home = sandbox.suite_home();
     // One that hangs while its server is killed is ended by the owner's next event, or by the sweep.
     eventually("the hung sidecar is ended", || {
-        aus_core::owner::records(&home)
+        aus_core::state::owner::records(&home)
             .for_each(|record| aus_core::desktop::turn_end(&home, &record.owner));
         sandbox.processes().is_empty()
     });
@@ -119,7 +119,7 @@ fn a_hung_sidecar_ends_when_the_client_hangs_up() {
 fn a_missing_sidecar_or_session_fails_only_the_desktop_and_names_the_cure() {
     let sandbox = Sandbox::new();
     let ledger = json!({"setup": {"capabilities": ["desktop", "loop"]}});
-    aus_core::files::write_json(&sandbox.suite_home().ledger(), &ledger).unwrap();
+    aus_core::os::files::write_json(&sandbox.suite_home().ledger(), &ledger).unwrap();
     let mut mcp = Mcp::start(&sandbox);
     assert!(
         read(&mut mcp, "notes")

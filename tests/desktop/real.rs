@@ -47,10 +47,10 @@ fn an_app_is_read_typed_into_and_clicked_and_nothing_of_it_is_kept() {
         [session.sandbox.root().join("notes")]
     );
     assert!(session.sandbox.files_containing("IHDR").is_empty());
-    let log = aus_core::audit::recent(&session.sandbox.suite_home(), 100);
+    let log = aus_core::policy::audit::recent(&session.sandbox.suite_home(), 100);
     assert_eq!(
         log.iter()
-            .filter(|line| line.decision == aus_core::audit::Decision::Approved)
+            .filter(|line| line.decision == aus_core::policy::audit::Decision::Approved)
             .count(),
         4
     );

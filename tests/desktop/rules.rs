@@ -1,6 +1,8 @@
 //! Classes, the one controller, the guards and paging.
 
-use aus_core::{audit, browser, desktop, owner};
+use aus_core::policy::audit;
+use aus_core::state::owner;
+use aus_core::{browser, desktop};
 use aus_rig::{Mcp, Site, eventually};
 use serde_json::json;
 

@@ -20,7 +20,7 @@ impl Session {
         let mut sandbox = Sandbox::new().on(&display);
         sandbox.policy(&patient());
         let runtime = sandbox.root().join("run");
-        aus_core::files::private_dir(&runtime).unwrap();
+        aus_core::os::files::private_dir(&runtime).unwrap();
         sandbox.set_env("XDG_RUNTIME_DIR", &runtime);
 
         let mut bus = sandbox.command(tools::system("dbus-daemon"));

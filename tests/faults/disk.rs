@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use aus_core::budget::Budget;
-use aus_core::{command, files};
+use aus_core::os::budget::Budget;
+use aus_core::os::{command, files};
 use aus_rig::{PATIENCE, tools};
 
 pub struct Disk {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use aus_core::browser::lifecycle::{Paths, Record};
-use aus_core::budget::Budget;
+use aus_core::browser::lifecycle::{Paths, RunningBrowser};
 use aus_core::compress::sidecar::Running;
-use aus_core::files;
-use aus_core::owner::Owner;
-use aus_core::process::{Process, Signal};
+use aus_core::os::budget::Budget;
+use aus_core::os::files;
+use aus_core::os::process::{Process, Signal};
+use aus_core::state::owner::Owner;
 
 use crate::World;
 
@@ -74,7 +74,7 @@ impl Fault {
     }
 
     /// A shim lives for a moment, so it is waited for until `turn` is cancelled. Returns whether there was a victim.
-    pub fn strike(self, world: &World, browser: &Record, turn: &Budget) -> bool {
+    pub fn strike(self, world: &World, browser: &RunningBrowser, turn: &Budget) -> bool {
         let (home, owner) = (&browser.plan.home, &browser.plan.owner);
         match self {
             Self::Kill(part) => {
@@ -113,7 +113,7 @@ impl Fault {
                     process: reused,
                     ..owner.clone()
                 };
-                let mut record = Record {
+                let mut record = RunningBrowser {
                     launcher: reused,
                     chrome: reused,
                     daemon: reused,
@@ -129,7 +129,7 @@ impl Fault {
     }
 }
 
-fn victim(part: Part, browser: &Record, turn: &Budget) -> Option<Process> {
+fn victim(part: Part, browser: &RunningBrowser, turn: &Budget) -> Option<Process> {
     let harness = browser.plan.owner.process;
     match part {
         Part::Harness => Some(harness),

@@ -9,8 +9,9 @@ mod worker;
 use std::fmt::Write;
 use std::sync::Mutex;
 
-use aus_core::process::Process;
-use aus_core::{compress, env, files};
+use aus_core::compress;
+use aus_core::os::process::Process;
+use aus_core::os::{env, files};
 use aus_rig::harness::{ALL, Agent, Harness};
 use aus_rig::{Display, Sandbox, Site};
 use serde_json::json;

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use aus_core::browser::lifecycle::Record;
-use aus_core::budget::Cancel;
-use aus_core::process::Process;
-use aus_core::{files, ids, owner};
+use aus_core::browser::lifecycle::RunningBrowser;
+use aus_core::os::budget::Cancel;
+use aus_core::os::process::Process;
+use aus_core::os::{files, ids};
+use aus_core::state::owner;
 use aus_rig::harness::{Agent, Harness};
 use aus_rig::{PATIENCE, eventually};
 use serde_json::json;
@@ -142,7 +143,7 @@ impl<'a> Worker<'a> {
     }
 
     /// The next call works. Only a full disk excuses it, and only while it is full.
-    fn open(&mut self, context: &str) -> (Record, String, u64) {
+    fn open(&mut self, context: &str) -> (RunningBrowser, String, u64) {
         loop {
             let (room, token) = (self.world.disk.with_room(), ids::token().unwrap());
             let reply = self.agent.browse(json!([
@@ -186,11 +187,11 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn browser(&self) -> Option<Record> {
+    fn browser(&self) -> Option<RunningBrowser> {
         let home = self.world.sandbox.suite_home();
         let mut mine =
             owner::records(&home).filter(|record| record.owner.process == self.agent.process());
-        mine.find_map(|record| Record::running(&home, &record.owner))
+        mine.find_map(|record| RunningBrowser::running(&home, &record.owner))
     }
 
     fn sample(&mut self) {
@@ -217,7 +218,7 @@ impl<'a> Worker<'a> {
 }
 
 #[track_caller]
-fn wait_gone(browser: &Record, context: &str) {
+fn wait_gone(browser: &RunningBrowser, context: &str) {
     let parts = [browser.launcher, browser.chrome, browser.daemon];
     eventually(&format!("{context}: no orphan is left"), || {
         !parts.iter().any(|part| part.is_alive())

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use aus_core::budget::Budget;
-use aus_core::files;
-use aus_core::platform::Mac;
-use aus_core::platform::notify::Route;
-use aus_core::platform::tab_sync::{Consent, Outcome};
+use aus_core::os::budget::Budget;
+use aus_core::os::files;
+use aus_core::os::platform::Mac;
+use aus_core::os::platform::notify::Route;
+use aus_core::os::platform::tab_sync::{Consent, Selection};
 use aus_rig::{PATIENCE, Sandbox, tools};
 use serde_json::{Value, json};
 
@@ -61,7 +61,7 @@ impl FakeMac {
         files::read_json(&self.bin.join("chromes.json")).unwrap()
     }
 
-    fn select(&self, pid: u32, urls: &[&str], index: usize) -> Outcome {
+    fn select(&self, pid: u32, urls: &[&str], index: usize) -> Selection {
         let urls: Vec<_> = urls.iter().map(|url| (*url).to_owned()).collect();
         self.mac()
             .select_tab(pid, &urls, index, &Budget::of(PATIENCE))
@@ -114,7 +114,7 @@ fn of_two_chromes_with_the_same_tabs_only_ours_changes() {
         ])
     };
     let fake = FakeMac::with_chromes(&chromes(1));
-    assert_eq!(fake.select(11, &urls, 1), Outcome::Selected);
+    assert_eq!(fake.select(11, &urls, 1), Selection::Selected);
     assert_eq!(fake.chromes(), chromes(2));
     let call = fake.calls().remove(0);
     assert!(
@@ -138,11 +138,11 @@ fn nothing_changes_unless_exactly_one_window_matches() {
     ];
     let chromes = json!([{"pid": 20, "windows": windows}]);
     let fake = FakeMac::with_chromes(&chromes);
-    assert_eq!(fake.select(20, &["a", "b"], 1), Outcome::Ambiguous);
-    assert_eq!(fake.select(20, &["d", "c"], 1), Outcome::NoMatch);
-    assert_eq!(fake.select(20, &["c", "d"], 2), Outcome::NoMatch);
-    assert_eq!(fake.select(20, &["x", "y"], 1), Outcome::Unverified);
-    assert_eq!(fake.select(21, &["c", "d"], 1), Outcome::Unavailable);
+    assert_eq!(fake.select(20, &["a", "b"], 1), Selection::Ambiguous);
+    assert_eq!(fake.select(20, &["d", "c"], 1), Selection::NoMatch);
+    assert_eq!(fake.select(20, &["c", "d"], 2), Selection::NoMatch);
+    assert_eq!(fake.select(20, &["x", "y"], 1), Selection::Unverified);
+    assert_eq!(fake.select(21, &["c", "d"], 1), Selection::Unavailable);
     assert_eq!(fake.chromes(), chromes);
 }
 
@@ -157,7 +157,7 @@ fn a_refusal_is_remembered_and_only_a_request_raises_the_consent_dialog() {
     ]);
     let (fake, budget) = (FakeMac::with_chromes(&chromes), Budget::of(PATIENCE));
     for pid in [30, 30, 31, 31] {
-        assert_eq!(fake.select(pid, &["a"], 0), Outcome::Refused);
+        assert_eq!(fake.select(pid, &["a"], 0), Selection::Refused);
     }
     assert_eq!(fake.calls().len(), 2);
 
@@ -189,11 +189,11 @@ fn the_translate_policy_is_set_and_then_restored_to_what_it_was() {
         let fake = FakeMac::with_defaults(prior);
         let home = fake.sandbox.suite_home();
         for _ in 0..2 {
-            fake.mac().disable_translate(&home).unwrap();
+            fake.mac().disable_translate(home.path()).unwrap();
             assert_eq!(fake.policy().as_deref(), Some("0\n"));
         }
         for _ in 0..2 {
-            fake.mac().restore_translate(&home).unwrap();
+            fake.mac().restore_translate(home.path()).unwrap();
             assert_eq!(fake.policy().as_deref(), prior);
         }
     }
@@ -203,13 +203,13 @@ fn the_translate_policy_is_set_and_then_restored_to_what_it_was() {
 fn the_persons_own_translate_policy_is_left_alone() {
     let fake = FakeMac::with_defaults(None);
     let home = fake.sandbox.suite_home();
-    fake.mac().disable_translate(&home).unwrap();
+    fake.mac().disable_translate(home.path()).unwrap();
     fs::write(fake.bin.join("value"), "1\n").unwrap();
-    fake.mac().restore_translate(&home).unwrap();
+    fake.mac().restore_translate(home.path()).unwrap();
     assert_eq!(fake.policy().as_deref(), Some("1\n"));
 
     fs::write(fake.bin.join("value"), "sometimes").unwrap();
-    assert!(fake.mac().disable_translate(&home).is_err());
+    assert!(fake.mac().disable_translate(home.path()).is_err());
     assert_eq!(fake.policy().as_deref(), Some("sometimes"));
 }
 
@@ -217,7 +217,7 @@ fn the_persons_own_translate_policy_is_left_alone() {
 fn the_branded_helper_is_built_once_and_opened_in_the_background() {
     let fake = FakeMac::with_notifier();
     let home = fake.sandbox.suite_home();
-    assert_eq!(fake.mac().notify(&home).unwrap(), Route::Helper);
+    assert_eq!(fake.mac().notify(home.path()).unwrap(), Route::Helper);
     let calls = fake.calls();
     let steps = [
         "osacompile -o",
@@ -247,7 +247,7 @@ fn the_branded_helper_is_built_once_and_opened_in_the_background() {
     );
     assert_eq!(image::load_from_memory(&icon[16..]).unwrap().width(), 128);
 
-    assert_eq!(fake.mac().notify(&home).unwrap(), Route::Helper);
+    assert_eq!(fake.mac().notify(home.path()).unwrap(), Route::Helper);
     assert_eq!(fake.calls(), calls[5..]);
 }
 
@@ -257,10 +257,10 @@ fn a_failed_helper_falls_back_to_osascript_and_no_further() {
         let fake = FakeMac::with_notifier();
         let home = fake.sandbox.suite_home();
         fake.program(broken, "exit 1");
-        assert_eq!(fake.mac().notify(&home).unwrap(), Route::Osascript);
+        assert_eq!(fake.mac().notify(home.path()).unwrap(), Route::Osascript);
 
         fake.program("osascript", "exit 1");
-        assert!(fake.mac().notify(&home).is_err());
+        assert!(fake.mac().notify(home.path()).is_err());
         let calls = fake.calls();
         assert!(
             calls

@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use aus_core::budget::Budget;
-use aus_core::{command, files};
+use aus_core::os::budget::Budget;
+use aus_core::os::{command, files};
 use aus_rig::{PATIENCE, Sandbox, tools};
 use aus_runtime_patch::{Cache, Error, Unexpected, changes, patched_copy};
 use memchr::memmem;
@@ -205,7 +205,7 @@ fn a_damaged_copy_is_rebuilt() {
                 .open(&copy)
                 .unwrap()
                 .write_all_at(b"x", 30)
-                .unwrap()
+                .unwrap();
         },
         &|| fs::write(&copy, b"").unwrap(),
         &|| fs::set_permissions(&copy, fs::Permissions::from_mode(0o600)).unwrap(),

@@ -7,8 +7,8 @@ use std::os::unix::net::{SocketAddr, UnixStream};
 use std::path::Path;
 use std::time::Instant;
 
-use aus_core::platform::display::XDisplay;
-use aus_core::process::Signal;
+use aus_core::os::platform::display::XDisplay;
+use aus_core::os::process::Signal;
 use aus_rig::{Display, Sandbox, eventually, tools};
 use serde_json::json;
 use x11rb::connection::{Connection, RequestConnection};
@@ -251,7 +251,7 @@ fn cost_of_the_filter() {
             )
             .unwrap()
             .check()
-            .unwrap()
+            .unwrap();
         };
         println!(
             "| {name} | {:.0?} | {:.1?} |",

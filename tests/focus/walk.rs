@@ -135,7 +135,7 @@ fn undisturbed_walk(manager: WindowManager, runtime: PathBuf, width: u16) {
     let on_top = || {
         eventually("the person's window is on top", || {
             person.stack().pop().unwrap().0 == person.window
-        })
+        });
     };
     assert_undisturbed(&person.types_during(|| agent.walk(&person, on_top)));
 }

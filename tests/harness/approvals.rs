@@ -1,7 +1,7 @@
 //! Approval equivalence: one table of actions has the same classes and outcomes in every harness.
 
-use aus_core::audit::{self, Outcome};
 use aus_core::policy::Class;
+use aus_core::policy::audit::{self, Outcome};
 use aus_rig::harness::{Agent, Harness};
 use aus_rig::{Mcp, Sandbox, Site};
 use serde_json::{Value, json};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use aus_core::audit;
-use aus_core::process::Signal;
+use aus_core::os::process::Signal;
+use aus_core::policy::audit;
 use aus_rig::harness::{ALL, Agent, Harness};
 use aus_rig::{Display, Sandbox};
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! What is particular to Claude Code: its windows, its commands, its subagents and its hooks' limits.
 
-use aus_core::process::Signal;
+use aus_core::os::process::Signal;
 use aus_rig::harness::{Agent, Harness, attach};
 use aus_rig::{Sandbox, eventually_some, tools};
 use serde_json::json;
@@ -134,7 +134,7 @@ fn hooks_need_no_node_and_no_variable_to_find_a_chosen_home() {
     );
     agent.finish();
     assert_eq!(
-        aus_core::owner::records(&aus_core::home::Home::at(&home)).count(),
+        aus_core::state::owner::records(&aus_core::state::home::Home::at(&home)).count(),
         1
     );
     assert!(agent.quit().success());

@@ -121,7 +121,7 @@ fn a_call_from_code_mode_is_left_alone() {
         &log.len().to_string(),
     );
     assert_eq!(
-        aus_core::audit::recent(&sandbox.suite_home(), 9),
+        aus_core::policy::audit::recent(&sandbox.suite_home(), 9),
         [],
         "nothing was compressed"
     );

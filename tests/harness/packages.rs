@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use aus_core::budget::Budget;
-use aus_core::setup::Capability;
-use aus_core::{command, gate, policy, tool};
+use aus_core::os::budget::Budget;
+use aus_core::os::command;
+use aus_core::policy::{self, approval};
+use aus_core::state::setup::Capability;
 use aus_rig::harness::{Harness, attach, put_on_path};
 use aus_rig::{PATIENCE, Sandbox};
 use aus_shims::bundle;
@@ -80,13 +81,13 @@ fn claude_code_takes_every_tool_name_and_hooks_each_privileged_one() {
     let matcher =
         regex::Regex::new(hooks["hooks"]["PreToolUse"][0]["matcher"].as_str().unwrap()).unwrap();
     let specs = [Capability::Browser, Capability::Loop, Capability::Desktop]
-        .map(|it| tool::specs(it, Harness::Claude));
+        .map(|it| aus_core::capabilities::specs(it, Harness::Claude));
     for spec in specs.iter().flatten() {
         let name = format!("{TOOL_PREFIX}{}", spec.name);
         assert!(name.len() <= 64, "{name}");
         assert_eq!(
             matcher.is_match(&name),
-            gate::privileged_tool(spec.name).is_some(),
+            approval::privileged_tool(spec.name).is_some(),
             "{name}"
         );
     }
@@ -94,7 +95,7 @@ fn claude_code_takes_every_tool_name_and_hooks_each_privileged_one() {
         specs
             .iter()
             .flatten()
-            .filter_map(|spec| gate::privileged_tool(spec.name))
+            .filter_map(|spec| approval::privileged_tool(spec.name))
             .count(),
         2
     );
@@ -107,11 +108,11 @@ fn the_manual_gives_every_setting_with_its_default() {
     for (section, value) in shipped.as_object().unwrap() {
         match value.as_object() {
             Some(_) if ["browser_verbs", "desktop_tools"].contains(&section.as_str()) => {
-                assert_has(&manual, section)
+                assert_has(&manual, section);
             }
             Some(keys) => {
                 keys.iter().for_each(|(key, it)| {
-                    assert_has(&manual, &format!("| `{section}.{key}` | `{it}` |"))
+                    assert_has(&manual, &format!("| `{section}.{key}` | `{it}` |"));
                 });
             }
             None => assert_has(&manual, &format!("| `{section}` | `{value}` |")),

@@ -3,9 +3,9 @@
 use std::io::{Seek, Write};
 use std::process::Stdio;
 
-use aus_core::budget::Budget;
-use aus_core::command;
-use aus_core::process::Signal;
+use aus_core::os::budget::Budget;
+use aus_core::os::command;
+use aus_core::os::process::Signal;
 use aus_rig::{Mcp, PATIENCE, Sandbox, eventually_some, tools};
 use serde_json::{Value, json};
 

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Stdio;
 
-use aus_core::budget::Budget;
-use aus_core::command;
+use aus_core::os::budget::Budget;
+use aus_core::os::command;
 use aus_rig::{PATIENCE, Sandbox, binary};
 use aus_shims::bundle::BINARIES;
 use serde_json::{Value, json};

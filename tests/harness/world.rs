@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use aus_core::process::Process;
+use aus_core::os::process::Process;
 use aus_rig::harness::{Chat, Launch};
 use aus_rig::{Sandbox, Site, eventually, site};
 use serde_json::{Value, json};
@@ -138,7 +138,10 @@ pub fn assert_rule_stands<'a>(sandbox: &Sandbox, launch: impl Fn() -> Launch<'a>
         "agent_browser_privileged",
         json!({"commands": [["eval", "1"]]}),
     );
-    assert_eq!(aus_core::audit::recent(&sandbox.suite_home(), 9), []);
+    assert_eq!(
+        aus_core::policy::audit::recent(&sandbox.suite_home(), 9),
+        []
+    );
 }
 
 /// The word that follows `before`.

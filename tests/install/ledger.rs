@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use aus_core::files::{self, Lock};
-use aus_core::setup::{Capability, Setup};
+use aus_core::os::files::{self, Lock};
+use aus_core::state::setup::{Capability, Setup};
 use aus_rig::harness::Harness;
 use serde_json::json;
 

@@ -6,9 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use aus_core::budget::Budget;
-use aus_core::command::{self, Output};
-use aus_core::{files, ids};
+use aus_core::os::budget::Budget;
+use aus_core::os::command::{self, Output};
+use aus_core::os::{files, ids};
 use aus_rig::harness::{ALL, Agent, Harness, put_on_path};
 use aus_rig::site::Response;
 use aus_rig::{Sandbox, Site, tools};

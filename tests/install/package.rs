@@ -1,6 +1,6 @@
 //! The main job from a packaged build. `tests/package.sh` makes the packages, deletes their source and runs this.
 
-use aus_core::env;
+use aus_core::os::env;
 use aus_rig::Display;
 use aus_rig::harness::Harness;
 

@@ -171,7 +171,7 @@ fn headroom_goes_into_a_venv_from_a_verified_wheel() {
     ]);
     let artifact = json!({ "hash": sha256(&wheel), "executable": "bin/headroom" });
     machine.pin("headroom", |build| {
-        build["platforms"] = json!({ "linux-x64": artifact, "linux-arm64": artifact })
+        build["platforms"] = json!({ "linux-x64": artifact, "linux-arm64": artifact });
     });
     let name = "headroom_ai-0.42.0-py3-none-any.whl";
     machine.serve(&format!("/{name}"), wheel);

@@ -130,7 +130,7 @@ fn fill(verb: &Verb, words: &[String], fields: &mut Map<String, Value>) -> Resul
     while let Some(word) = words.next() {
         match verb.options.get(word).map(|spec| Parameter::of(spec)) {
             Some(option) if option.marks.contains('!') => {
-                drop(fields.insert(option.field.to_owned(), true.into()))
+                drop(fields.insert(option.field.to_owned(), true.into()));
             }
             Some(option) => option.store(
                 words

@@ -10,23 +10,23 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::wire::{Ending, Plan};
-use crate::budget::Budget;
-use crate::channel::Channel;
-use crate::files::Lock;
-use crate::handoff::lease;
-use crate::home::Home;
-use crate::owner::Owner;
-use crate::process::{Process, Signal};
-use crate::setup::Runtime;
-use crate::tool::Call;
-use crate::{command, env, files, ids, platform};
+use crate::browser::handoff::lease;
+use crate::os::budget::Budget;
+use crate::os::channel::Channel;
+use crate::os::files::{self, Lock};
+use crate::os::process::{Process, Signal};
+use crate::os::{command, env, ids, platform};
+use crate::state::home::Home;
+use crate::state::owner::Owner;
+use crate::state::setup::Runtime;
+use crate::tools::Call;
 
 /// How long a launcher has to close Chrome in good order, which is what saves the newest cookies.
 const GRACE: Duration = Duration::from_secs(4);
 
 /// A running browser, as its launcher records it in the owner's folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct RunningBrowser {
     pub plan: Plan,
     pub profile: PathBuf,
     pub launcher: Process,
@@ -64,7 +64,7 @@ impl Paths {
     }
 }
 
-impl Record {
+impl RunningBrowser {
     pub fn read(home: &Home, owner: &Owner) -> Option<Self> {
         files::read_json(&Paths::of(home, owner).record)
     }
@@ -142,15 +142,15 @@ fn native(path: PathBuf) -> PathBuf {
 }
 
 /// The browser that `plan` describes: the one started early for it, or a new one in place of any other.
-pub(super) fn ensure(plan: &Plan, budget: &Budget) -> Result<Record> {
+pub(super) fn ensure(plan: &Plan, budget: &Budget) -> Result<RunningBrowser> {
     let (home, owner) = (&plan.home, &plan.owner);
     let _lock = lock(home, owner)?;
     let paths = Paths::of(home, owner);
     if plan.policy.prewarm {
         files::write_json(&paths.used, plan)?;
     }
-    if let Some(record) =
-        Record::running(home, owner).filter(|record| record.plan == *plan && paths.control.exists())
+    if let Some(record) = RunningBrowser::running(home, owner)
+        .filter(|record| record.plan == *plan && paths.control.exists())
     {
         return Ok(record);
     }
@@ -165,7 +165,7 @@ pub(crate) fn prewarm(home: &Home, owner: &Owner) -> Result<()> {
         return Ok(());
     };
     let _lock = lock(home, owner)?;
-    if Record::read(home, owner).is_none() {
+    if RunningBrowser::read(home, owner).is_none() {
         fs_err::remove_file(used)?;
         if plan.task == owner.task(home) {
             start(&plan, &Budget::seconds(5))?;
@@ -174,7 +174,7 @@ pub(crate) fn prewarm(home: &Home, owner: &Owner) -> Result<()> {
     Ok(())
 }
 
-fn start(plan: &Plan, budget: &Budget) -> Result<Record> {
+fn start(plan: &Plan, budget: &Budget) -> Result<RunningBrowser> {
     if plan.visible {
         platform::display::check()?;
     }
@@ -195,7 +195,7 @@ fn start(plan: &Plan, budget: &Budget) -> Result<Record> {
     let mut channel = Channel::over(ours)?;
     let answer = channel
         .send(plan, budget)
-        .and_then(|()| channel.receive::<Result<Record, String>>(budget));
+        .and_then(|()| channel.receive::<Result<RunningBrowser, String>>(budget));
     if let (Err(_), Some(process)) = (&answer, process) {
         process.end(GRACE);
     }
@@ -211,7 +211,7 @@ pub fn close(home: &Home, owner: &Owner) -> Result<()> {
         return Ok(());
     }
     // Before the lock, which a harness that is exiting may not wait for. Once told, the launcher finishes alone.
-    if let Some(record) = Record::read(home, owner) {
+    if let Some(record) = RunningBrowser::read(home, owner) {
         record.launcher.signal(Signal::SIGTERM);
     }
     let _lock = lock(home, owner)?;
@@ -220,7 +220,7 @@ pub fn close(home: &Home, owner: &Owner) -> Result<()> {
 
 pub(crate) fn close_locked(home: &Home, owner: &Owner) -> Result<()> {
     let paths = Paths::of(home, owner);
-    if let Some(record) = Record::read(home, owner).or_else(|| mended(&paths)) {
+    if let Some(record) = RunningBrowser::read(home, owner).or_else(|| mended(&paths)) {
         end(&record)?;
         super::profile::clear_leftovers(&record.profile);
         let _ = std::fs::remove_dir_all(scratch(home, owner));
@@ -232,7 +232,7 @@ pub(crate) fn close_locked(home: &Home, owner: &Owner) -> Result<()> {
 }
 
 /// A live launcher writes its damaged record again within a second.
-fn mended(paths: &Paths) -> Option<Record> {
+fn mended(paths: &Paths) -> Option<RunningBrowser> {
     let budget = Budget::of(GRACE);
     while paths.record.exists() && budget.pause(Duration::from_millis(50)).is_ok() {
         if let Some(record) = files::read_json(&paths.record) {
@@ -242,7 +242,7 @@ fn mended(paths: &Paths) -> Option<Record> {
     None
 }
 
-fn end(record: &Record) -> Result<()> {
+fn end(record: &RunningBrowser) -> Result<()> {
     record.launcher.end(GRACE);
     // With the launcher gone Chrome's pipe has closed, on which it leaves by itself.
     if record.chrome.wait_exit(&Budget::seconds(2)).is_err()
@@ -298,7 +298,7 @@ pub struct Status {
 }
 
 pub fn status(home: &Home, owner: &Owner) -> Option<Status> {
-    let chrome = Record::read(home, owner)?.chrome;
+    let chrome = RunningBrowser::read(home, owner)?.chrome;
     chrome.is_alive().then(|| Status {
         chrome_pid: chrome.pid,
         login_expires: lease::waiting(home, owner).map(|it| it.expires),

@@ -9,10 +9,10 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::lifecycle::{Paths, Record};
+use super::lifecycle::{Paths, RunningBrowser};
 use super::wire::{Numbered, Request};
-use crate::budget::Budget;
-use crate::channel::{self, Channel};
+use crate::os::budget::Budget;
+use crate::os::channel::{self, Channel};
 
 /// How long a browser may take over a question that needs no work, before it is taken for frozen.
 pub const PROMPTLY: Duration = Duration::from_secs(8);
@@ -27,7 +27,7 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn connect(record: &Record) -> Result<Self> {
+    pub fn connect(record: &RunningBrowser) -> Result<Self> {
         Ok(Self {
             channel: connect(&Paths::of(&record.plan.home, &record.plan.owner).control)?,
             sent: 0,
@@ -69,7 +69,7 @@ impl Daemon {
         budget: &Budget,
     ) -> Result<Result<Value, String>, channel::Error> {
         #[derive(serde::Deserialize)]
-        struct Answer {
+        struct DaemonResponse {
             id: Option<String>,
             success: bool,
 
@@ -84,7 +84,7 @@ impl Daemon {
         ]);
         self.channel.send(&fields, budget)?;
         loop {
-            let answer: Answer = self.channel.receive(budget)?;
+            let answer: DaemonResponse = self.channel.receive(budget)?;
             if answer.id.is_none_or(|answered| answered == id) {
                 // A snapshot's table of refs repeats its tree, and as a `Value` would be many times its size.
                 let wanted = answer

@@ -153,7 +153,7 @@ fn one_url(word: &str, ends_url: impl Fn(char) -> bool) -> String {
         let pair = piece.trim_end_matches(['?', '#', '&']);
         match pair.split_once('=') {
             Some((name, value)) if is_credential(name, value) => {
-                masked.extend([name, "=", MASK, &piece[pair.len()..]])
+                masked.extend([name, "=", MASK, &piece[pair.len()..]]);
             }
             _ => masked.push_str(piece),
         }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::lifecycle::uses_profile;
 use super::switches::Window;
-use crate::budget::Budget;
-use crate::files::{self, Lock};
-use crate::process::Process;
+use crate::os::budget::Budget;
+use crate::os::files::{self, Lock};
+use crate::os::process::Process;
 
 /// Takes the first of the profiles that no other browser of the suite has.
 pub fn take(candidates: &[PathBuf]) -> Result<(PathBuf, Lock)> {

@@ -4,8 +4,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::mask::Secrets;
-use crate::pager;
-use crate::tool::{Image, Reply};
+use crate::tools::{Image, Reply, pager};
 
 const OPEN: &str = "<page-text>";
 const CLOSE: &str = "</page-text>";

@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::wire::Plan;
-use crate::{files, pager};
+use crate::os::files;
+use crate::os::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Window {
@@ -138,6 +139,6 @@ pub fn explain_exit(chrome: &Path, stderr: &str) -> String {
 
     format!(
         "Chrome ended as it started. {cure}\nChrome said: {}",
-        pager::tail(stderr.trim(), 600)
+        text::tail(stderr.trim(), 600)
     )
 }

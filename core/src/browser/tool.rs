@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use super::reply::{cut, quote};
 use super::run::{self, Session};
 use super::vet::{self, Folders, Step};
-use crate::audit::{self, Outcome};
-use crate::owner::Harness;
+use crate::browser::handoff;
 use crate::policy::Class;
-use crate::setup::Capability;
-use crate::tool::{Call, Reply, Spec, Tools};
-use crate::{gate, handoff};
+use crate::policy::audit::{self, Outcome};
+use crate::state::owner::Harness;
+use crate::state::setup::Capability;
+use crate::tools::{Call, Reply, Spec, Tools};
 
 const ORDINARY: &str = "agent_browser";
 const PRIVILEGED: &str = "agent_browser_privileged";
@@ -104,7 +104,7 @@ impl Tools for Session {
                         Class::Forbidden,
                         Duration::ZERO,
                         Outcome::Denied,
-                    )
+                    );
                 })
                 .with_context(|| format!("Nothing ran. Command {}", at + 1))
         });
@@ -126,8 +126,7 @@ fn approve(call: &Call, tool: &str, commands: &[Vec<String>], steps: &[Step]) ->
     };
     let approval = if tool == PRIVILEGED {
         let described = privileged.iter().map(|(_, words)| json!(words).to_string());
-        gate::authorize(
-            call,
+        call.authorize(
             Capability::Browser,
             &described.collect::<Vec<_>>().join("\n"),
         )

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::grammar::{self, Command};
 use super::reply::quote;
 use super::url;
+use crate::os::{files, ids};
 use crate::policy::Class;
-use crate::{files, ids};
 
 /// The folders that relative paths start from.
 pub struct Folders<'a> {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::handoff::detect::{Facts, Signal};
-use crate::home::Home;
-use crate::owner::{Owner, Task};
+use crate::browser::handoff::detect::{Facts, Signal};
 use crate::policy;
+use crate::state::home::Home;
+use crate::state::owner::{Owner, Task};
 
 /// The launcher's first line of input: all it needs to know.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ impl Plan {
             return Ok(self.agent_browser.clone());
         }
         let cache = self.home.join("cache");
-        crate::files::private_dir(&cache)?;
+        crate::os::files::private_dir(&cache)?;
         Ok(aus_runtime_patch::patched_copy(
             &self.agent_browser,
             &cache.join("agent-browser"),

@@ -10,7 +10,7 @@ pub const MAX_INPUT: usize = 1 << 20;
 const MAX_ANSWER: u64 = 32 << 20;
 
 #[derive(Debug)]
-pub struct Answer {
+pub struct Compressed {
     pub text: String,
     /// It left something out and offers a hash for it.
     pub has_hashes: bool,
@@ -36,7 +36,7 @@ impl Client {
         }
     }
 
-    pub fn compress(&self, text: &str) -> Result<Answer> {
+    pub fn compress(&self, text: &str) -> Result<Compressed> {
         // Any other mode drops text without saying so, and any other model makes it look for a tokenizer online.
         let message = json!({ "role": "tool", "tool_call_id": "result", "content": text });
         let request =
@@ -50,7 +50,7 @@ impl Client {
             .as_str()
             .context("Headroom's answer has no text")?;
         let transforms = answer["transforms_applied"].to_string();
-        Ok(Answer {
+        Ok(Compressed {
             text: text.to_owned(),
             has_hashes: answer["ccr_hashes"].get(0).is_some(),
             rewritten: ["tabular", "search", "config", "mixed"]

@@ -27,14 +27,14 @@ use anyhow::{Context, Result, ensure};
 pub use self::pipeline::MAX_BYTES;
 use self::pipeline::Pipeline;
 pub use self::retrieve::{specs, tools};
-use crate::audit::{self, Action, Outcome};
-use crate::budget::Budget;
-use crate::home::Home;
-use crate::owner::{Harness, Owner, Task};
+use crate::os::budget::Budget;
+use crate::os::process::Process;
+use crate::os::{files, ids};
+use crate::policy::audit::{self, Action, Outcome};
 use crate::policy::{Class, Policy, overrides};
-use crate::process::Process;
-use crate::setup::{Capability, Setup};
-use crate::{files, ids};
+use crate::state::home::Home;
+use crate::state::owner::{Harness, Owner, Task};
+use crate::state::setup::{Capability, Setup};
 
 /// A tool result, and what its host does with it.
 #[derive(Debug, Clone, Copy, Default)]
@@ -90,7 +90,7 @@ fn command_line() -> Result<(Owner, Task)> {
     let task = Task::of(
         &owner,
         Some("command line"),
-        crate::env::text("AUS_TASK_ID").as_deref(),
+        crate::os::env::text("AUS_TASK_ID").as_deref(),
     );
     Ok((owner, task))
 }

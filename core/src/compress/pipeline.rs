@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::exact::{self, Latitude};
-use super::headroom::Answer;
+use super::headroom::Compressed;
 use super::log::{Log, Role};
 use super::{Input, guard, json, protect, sidecar, store};
-use crate::home::Home;
-use crate::ids;
-use crate::owner::Task;
+use crate::os::ids;
 use crate::policy::Loop;
+use crate::state::home::Home;
+use crate::state::owner::Task;
 
 /// A larger result passes through.
 pub const MAX_BYTES: usize = 30 << 20;
@@ -119,7 +119,7 @@ impl Pipeline<'_> {
     }
 
     /// Headroom's version of a text that is still large, if it has one that is smaller enough to be worth checking.
-    fn ask(&self, text: &[u8]) -> Result<Option<Answer>> {
+    fn ask(&self, text: &[u8]) -> Result<Option<Compressed>> {
         let Some(text) = str::from_utf8(text)
             .ok()
             .filter(|text| text.len() >= self.policy.threshold_bytes)

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{lines, sidecar, stats, store};
-use crate::audit::{self, Action, Outcome};
-use crate::home::Home;
 use crate::policy::Class;
-use crate::tool::{Call, Reply, Spec, Tools};
+use crate::policy::audit::{self, Action, Outcome};
+use crate::state::home::Home;
+use crate::tools::{Call, Reply, Spec, Tools};
 
 const MAX_PATTERN: usize = 1000;
 

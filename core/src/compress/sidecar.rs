@@ -9,14 +9,14 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::headroom::{Answer, Client, MAX_INPUT};
-use crate::budget::Budget;
-use crate::files::{self, Lock};
-use crate::home::Home;
+use super::headroom::{Client, Compressed, MAX_INPUT};
+use crate::os::budget::Budget;
+use crate::os::files::{self, Lock};
+use crate::os::process::Process;
+use crate::os::{command, env, ids};
 use crate::policy::overrides;
-use crate::process::Process;
-use crate::setup::{Capability, Runtime, Setup};
-use crate::{command, env, ids};
+use crate::state::home::Home;
+use crate::state::setup::{Capability, Runtime, Setup};
 
 /// The variables that keep Headroom, and the libraries in it, from reporting to anyone.
 pub const QUIET: &[(&str, &str)] = &[
@@ -160,7 +160,7 @@ fn touch(home: &Home) {
 }
 
 /// Headroom's answer. `None` when it is not asked: it is not running, has just failed, or is busy with another result.
-pub(super) fn ask(home: &Home, text: &str, deadline: Duration) -> Result<Option<Answer>> {
+pub(super) fn ask(home: &Home, text: &str, deadline: Duration) -> Result<Option<Compressed>> {
     let breaker = home.join("loop/breaker.json");
     let is_open = files::read_json::<u64>(&breaker)
         .is_some_and(|failed| ids::now().abs_diff(failed) < BREAKER_SECONDS);
@@ -226,7 +226,7 @@ impl Sidecar {
     }
 
     /// Waits for its answer to a sample, which also pays for the slow first call.
-    pub(super) fn warm_up(&self, budget: &Budget) -> Result<Answer> {
+    pub(super) fn warm_up(&self, budget: &Budget) -> Result<Compressed> {
         let sample = super::sample();
         loop {
             let error = match Client::new(self.port, budget.left()).compress(&sample) {

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::budget::Budget;
-use crate::files::{self, Lock};
-use crate::home::Home;
-use crate::ids;
+use crate::os::budget::Budget;
+use crate::os::files::{self, Lock};
+use crate::os::ids;
+use crate::state::home::Home;
 
 const KEPT_DAYS: usize = 366;
 

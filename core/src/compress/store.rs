@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::budget::Budget;
-use crate::files::{self, Lock};
-use crate::home::Home;
-use crate::owner::Task;
+use crate::os::budget::Budget;
+use crate::os::files::{self, Lock};
+use crate::state::home::Home;
+use crate::state::owner::Task;
 
 const FOLDER: &str = "originals";
 

@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use super::request::{LIST, STATE};
 use super::sidecar::{self, Sidecar};
 use super::tree;
-use crate::budget::Budget;
-use crate::command;
-use crate::setup::{Runtime, Setup};
+use crate::os::budget::Budget;
+use crate::os::command;
+use crate::state::setup::{Runtime, Setup};
 
 const GRANT: &str = "In System Settings > Privacy & Security, give Open Computer Use both Accessibility and Screen \
                      Recording.";

@@ -18,9 +18,9 @@ pub use self::health::{Checked, check};
 use self::request::Request;
 use self::session::{Progress, Session};
 pub use self::turn::{end as turn_end, stop as stop_sidecar};
-use crate::audit::{self, Action, Outcome};
+use crate::policy::audit::{self, Action, Outcome};
 
-use crate::tool::{Call, Reply, Spec, Tools};
+use crate::tools::{Call, Reply, Spec, Tools};
 
 const LOOK: &str = "agent_desktop_look";
 const ACT: &str = "agent_desktop_act";

@@ -29,7 +29,7 @@ pub struct Screen(Cell<Option<Display>>);
 impl Screen {
     /// The visible windows, topmost first. None are known where X cannot be asked.
     pub fn windows(&self) -> Vec<Window> {
-        if !cfg!(target_os = "linux") || crate::env::text("DISPLAY").is_none() {
+        if !cfg!(target_os = "linux") || crate::os::env::text("DISPLAY").is_none() {
             return Vec::new();
         }
         // On a thread, because the X library has no deadline.

@@ -10,15 +10,17 @@ use serde_json::{Map, Value};
 use super::guard::{self, App, POINTS};
 use super::request::{HELP, LIST, Request, STATE};
 use super::screen::Screen;
-use super::sidecar::{Answer, Sidecar};
+use super::sidecar::{Sidecar, ToolResult};
 use super::turn::{self, Held, Keeper};
 use super::{ACT, LOOK, health, tree};
-use crate::audit::Outcome;
-use crate::budget::{Budget, Stopped};
-use crate::policy::{Approval, Class, Policy};
-use crate::setup::{Capability, Runtime};
-use crate::tool::{Call, Reply};
-use crate::{browser, gate, owner, pager, picture};
+use crate::browser;
+use crate::os::budget::{Budget, Stopped};
+use crate::os::text;
+use crate::policy::audit::Outcome;
+use crate::policy::{Approval, Class, Policy, approval};
+use crate::state::owner;
+use crate::state::setup::{Capability, Runtime};
+use crate::tools::{Call, Reply, pager, picture};
 
 const NO_DETOUR: &str = "It was not retried. Do not work around it through the browser or a shell.";
 /// How long a person who has approved keys has to give the app the keyboard.
@@ -115,7 +117,7 @@ impl Session {
         }
         let answer = self.ask(&request.tool, &request.arguments, call)?;
         if answer.is_error {
-            let said = pager::tail(&answer.text, 2000);
+            let said = text::tail(&answer.text, 2000);
             bail!(
                 "{}\n{}",
                 said.trim(),
@@ -139,17 +141,17 @@ impl Session {
         }
         self.keeper.held().may_control(call.home)?;
         let on_x = app.filter(|_| cfg!(target_os = "linux"));
-        let asks = gate::approval(call.policy, Capability::Desktop) == Approval::Ask;
+        let asks = approval::setting_for(call.policy, Capability::Desktop) == Approval::Ask;
         if let Some(app) = on_x.filter(|_| asks && guard::needs_keyboard(request)) {
             // The person answers in a window that then has the keyboard, so they need time to hand it back.
             let advice = format!(
                 "After approving, switch to {:.80} within {SWITCH_SECONDS} seconds.",
                 app.name
             );
-            gate::authorize(call, Capability::Desktop, &format!("{question}\n{advice}"))?;
+            call.authorize(Capability::Desktop, &format!("{question}\n{advice}"))?;
             self.await_keyboard(app, request, call)?;
         } else {
-            gate::authorize(call, Capability::Desktop, question)?;
+            call.authorize(Capability::Desktop, question)?;
         }
         // Only now, because answering the prompt has moved the keyboard and may have raised a window.
         if let Some(app) = on_x {
@@ -182,7 +184,7 @@ impl Session {
         let seen = self
             .apps
             .get(&name.to_lowercase())
-            .and_then(|app| crate::process::Process::of(app.pid?));
+            .and_then(|app| crate::os::process::Process::of(app.pid?));
         Ok(seen.is_none() && !tree::is_running(&self.ask(LIST, &Map::new(), call)?.text, name))
     }
 
@@ -211,7 +213,7 @@ impl Session {
     }
 
     /// Sends one call, once. A sidecar that fails it is ended, which also stops any input under way.
-    fn ask(&self, tool: &str, arguments: &Map<String, Value>, call: &Call) -> Result<Answer> {
+    fn ask(&self, tool: &str, arguments: &Map<String, Value>, call: &Call) -> Result<ToolResult> {
         let Held { sidecar, until, .. } = &mut *self.keeper.held();
         let answer = sidecar
             .as_mut()
@@ -226,13 +228,13 @@ impl Session {
 
     fn present(
         &mut self,
-        answer: Answer,
+        answer: ToolResult,
         name: Option<String>,
         request: &Request,
         call: &Call,
         progress: &mut Progress,
     ) -> Result<Reply> {
-        let Answer {
+        let ToolResult {
             mut text,
             screenshot,
             ..

@@ -12,10 +12,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::budget::Budget;
-use crate::channel::{self, Channel};
-use crate::process::Process;
-use crate::{command, env};
+use crate::os::budget::Budget;
+use crate::os::channel::{self, Channel};
+use crate::os::process::Process;
+use crate::os::{command, env};
 
 /// How many lines that are not the answer may come before it.
 const MAX_STRAY_LINES: usize = 256;
@@ -33,7 +33,7 @@ pub struct Tool {
 
 /// What a tool gave back.
 #[derive(Debug)]
-pub struct Answer {
+pub struct ToolResult {
     pub text: String,
     pub screenshot: Option<Vec<u8>>,
     pub is_error: bool,
@@ -123,7 +123,7 @@ impl Sidecar {
         tool: &str,
         arguments: &Map<String, Value>,
         budget: &Budget,
-    ) -> Result<Answer> {
+    ) -> Result<ToolResult> {
         #[derive(Deserialize)]
         struct Block {
             text: Option<String>,
@@ -141,7 +141,7 @@ impl Sidecar {
                 &json!({"name": tool, "arguments": arguments}),
                 budget,
             )? {
-                Ok(Called { content, is_error }) => Answer {
+                Ok(Called { content, is_error }) => ToolResult {
                     text: content
                         .iter()
                         .filter_map(|block| block.text.as_deref())
@@ -152,7 +152,7 @@ impl Sidecar {
                         .find_map(|block| BASE64_STANDARD.decode(block.data.as_ref()?).ok()),
                     is_error,
                 },
-                Err(text) => Answer {
+                Err(text) => ToolResult {
                     text,
                     screenshot: None,
                     is_error: true,

@@ -10,12 +10,12 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::sidecar::{self, Sidecar};
-use crate::budget::{Budget, Cancel, Stopped};
-use crate::env;
-use crate::files::{self, Lock};
-use crate::home::Home;
-use crate::owner::Owner;
-use crate::process::Process;
+use crate::os::budget::{Budget, Cancel, Stopped};
+use crate::os::env;
+use crate::os::files::{self, Lock};
+use crate::os::process::Process;
+use crate::state::home::Home;
+use crate::state::owner::Owner;
 
 /// A connection to this socket of the owner's ends the turn, and is closed when that is done.
 const SOCKET: &str = "desktop.sock";
@@ -159,7 +159,7 @@ fn keep(listener: &UnixListener, held: &Weak<Mutex<Held>>, stop: &Cancel, idle: 
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct SidecarRecord {
     server: Process,
     sidecar: Process,
 }
@@ -168,7 +168,7 @@ struct Record {
 pub fn record(home: &Home, owner: &Owner, sidecar: Process) -> Result<()> {
     files::write_json(
         &owner.folder(home).join(RECORD),
-        &Record {
+        &SidecarRecord {
             server: Process::current()?,
             sidecar,
         },
@@ -179,7 +179,7 @@ pub fn record(home: &Home, owner: &Owner, sidecar: Process) -> Result<()> {
 pub fn end(home: &Home, owner: &Owner) {
     if let Ok(server) = UnixStream::connect(owner.sockets(home).join(SOCKET)) {
         let _ = Budget::of(PATIENCE).readable(server.as_fd());
-    } else if let Some(Record { server, sidecar }) =
+    } else if let Some(SidecarRecord { server, sidecar }) =
         files::read_json(&owner.folder(home).join(RECORD))
         && !server.is_alive()
         && sidecar.is_alive()
@@ -191,7 +191,7 @@ pub fn end(home: &Home, owner: &Owner) {
 /// Ends the turn and then the sidecar, even of an owner that lives on.
 pub fn stop(home: &Home, owner: &Owner) {
     end(home, owner);
-    if let Some(Record { sidecar, .. }) = files::read_json(&owner.folder(home).join(RECORD))
+    if let Some(SidecarRecord { sidecar, .. }) = files::read_json(&owner.folder(home).join(RECORD))
         && sidecar.is_alive()
     {
         sidecar::kill_group(sidecar.pid);

@@ -1,5 +1,7 @@
 //! The policy: `config/policy.json`, with the user's overrides on top.
 
+pub mod approval;
+pub mod audit;
 pub mod overrides;
 
 use std::collections::BTreeMap;

@@ -13,9 +13,9 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
 use super::{Approval, Class, Policy, SHIPPED};
-use crate::files;
-use crate::home::Home;
-use crate::owner::Owner;
+use crate::os::files;
+use crate::state::home::Home;
+use crate::state::owner::Owner;
 
 /// The lowest `loop.threshold_bytes`. A smaller result needs no look at the policy.
 pub const MIN_THRESHOLD: u64 = 1000;

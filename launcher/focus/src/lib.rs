@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use aus_core::budget::Budget;
+use aus_core::os::budget::Budget;
 
 /// How long a window manager gets to carry out an activation.
 const ACTIVATION: Duration = Duration::from_secs(2);

@@ -161,14 +161,14 @@ impl Observer {
                 self.activity += u64::from(self.network.see(event, &params, tab, is_driven));
             }
             ("Runtime", "bindingCalled") if params["name"] == page::DOWNLOAD => {
-                self.downloads_due += 1
+                self.downloads_due += 1;
             }
             ("Page", "windowOpen") => self.tabs_due += 1,
             ("Runtime", "exceptionThrown") if is_driven && session == tab.session => {
                 self.page_error(&params["exceptionDetails"]);
             }
             ("Runtime", "bindingCalled") if params["name"] == page::SECRET => {
-                self.secret(text(&params["payload"]))
+                self.secret(text(&params["payload"]));
             }
             ("Runtime", _) => tab.see_world(event, &params, session),
             ("Page", "javascriptDialogOpening") => {
@@ -251,10 +251,10 @@ impl Observer {
                 });
             }
             ("targetInfoChanged", Some(tab)) => {
-                (tab.url, tab.title) = (text(&info["url"]), text(&info["title"]))
+                (tab.url, tab.title) = (text(&info["url"]), text(&info["title"]));
             }
             ("targetCrashed", Some(tab)) => {
-                (tab.crashed, tab.stage, tab.dialog) = (true, Stage::Done, None)
+                (tab.crashed, tab.stage, tab.dialog) = (true, Stage::Done, None);
             }
             _ => {}
         }

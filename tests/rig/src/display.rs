@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use aus_core::budget::Budget;
-use aus_core::process::Process;
-use aus_core::{command, ids};
+use aus_core::os::budget::Budget;
+use aus_core::os::process::Process;
+use aus_core::os::{command, ids};
 use tempfile::TempDir;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{

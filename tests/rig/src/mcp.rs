@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use aus_core::budget::Budget;
-use aus_core::channel::Channel;
-use aus_core::process::Process;
+use aus_core::os::budget::Budget;
+use aus_core::os::channel::Channel;
+use aus_core::os::process::Process;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use aus_core::budget::Budget;
-use aus_core::command::{self, Output};
-use aus_core::files;
-use aus_core::home::Home;
-use aus_core::process::Process;
+use aus_core::os::budget::Budget;
+use aus_core::os::command::{self, Output};
+use aus_core::os::files;
+use aus_core::os::process::Process;
+use aus_core::state::home::Home;
 use memchr::memmem;
 use tempfile::TempDir;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aus_core::env;
+use aus_core::os::env;
 
 const CURE: &str =
     "Run ./test.sh once to install the test tools, and run single tests under tests/isolate.";

@@ -1,7 +1,7 @@
 //! The rig's own promises, which other tests lean on.
 #![allow(clippy::unwrap_used)]
 
-use aus_core::process::Process;
+use aus_core::os::process::Process;
 use aus_rig::{Display, Sandbox, Site, WindowManager, site, tools};
 
 #[test]

@@ -7,14 +7,15 @@ use serde_json::Map;
 
 use super::tell::LEAVING;
 use super::{Live, Run};
+use crate::browser;
 use crate::browser::grammar::{self, Command};
 use crate::browser::lifecycle::{self, Paths};
 use crate::browser::link::{Daemon, Launcher, PROMPTLY};
 use crate::browser::mask::Secrets;
 use crate::browser::reply::cut;
 use crate::browser::wire::{Ending, Page, Request};
-use crate::budget::{Budget, Stopped};
-use crate::{channel, events, files, platform};
+use crate::os::budget::{Budget, Stopped};
+use crate::os::{channel, files, platform};
 
 impl Run<'_> {
     /// On return the browser is running and the model has been told what changed since the last step.
@@ -142,7 +143,7 @@ impl Run<'_> {
             return;
         };
         // One that was started early for this turn has taken the place of ours, and is good.
-        if lifecycle::Record::read(home, owner)
+        if lifecycle::RunningBrowser::read(home, owner)
             .is_none_or(|record| record.launcher == live.record.launcher)
         {
             let had_ended = ending.exists();
@@ -196,7 +197,7 @@ impl Run<'_> {
 
     /// Does what the end of a turn does.
     pub(super) fn close(&mut self) -> Result<()> {
-        if events::browser_turn_end(self.call.home, self.call.owner)?.is_some() {
+        if browser::turn_end(self.call.home, self.call.owner)?.is_some() {
             self.draft.line(
                 "The browser stays open, because it waits for the person. Tell them and end your turn, or give up with \
                  agent_browser_auth cancel.",

@@ -5,11 +5,11 @@ use serde_json::{Map, Value};
 
 use super::{Run, Session};
 use crate::browser;
+use crate::browser::handoff::{self, lease};
 use crate::browser::tool::audit_as;
 use crate::browser::wire::Page;
-use crate::handoff::{self, lease};
-use crate::owner::Harness;
-use crate::tool::{Call, Reply};
+use crate::state::owner::Harness;
+use crate::tools::{Call, Reply};
 
 pub fn auth(session: &mut Session, call: &Call, arguments: &Value) -> Result<Reply> {
     let goal = match &arguments["goal"] {

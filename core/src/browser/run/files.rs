@@ -9,7 +9,8 @@ use super::Run;
 use crate::browser::grammar::Command;
 use crate::browser::reply::quote;
 use crate::browser::wire::Request;
-use crate::{files, picture};
+use crate::os::files;
+use crate::tools::picture;
 
 impl Run<'_> {
     pub(super) fn save(&mut self, command: &Command) -> Result<()> {

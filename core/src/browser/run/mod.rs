@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::grammar::{self, Command};
-use super::lifecycle::Record;
+use super::lifecycle::RunningBrowser;
 use super::link::{Daemon, Launcher};
 use super::mask::Secrets;
 use super::refs::Refs;
@@ -25,13 +25,13 @@ use super::reply::{Draft, cut};
 use super::url;
 use super::vet::Step;
 use super::wire::{Dialog, Health, Page, Request, Verdict};
-use crate::audit::{self, Outcome};
-use crate::budget::Budget;
-use crate::channel;
-use crate::handoff;
-use crate::owner::Task;
+use crate::browser::handoff;
+use crate::os::budget::Budget;
+use crate::os::channel;
 use crate::policy::Class;
-use crate::tool::{Call, Reply};
+use crate::policy::audit::{self, Outcome};
+use crate::state::owner::Task;
+use crate::tools::{Call, Reply};
 
 /// What the server knows of an owner's browser between calls. Dropping it closes the browser.
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub struct Session {
 }
 
 struct Live {
-    record: Record,
+    record: RunningBrowser,
     launcher: Launcher,
     daemon: Daemon,
     /// Each tab's target and agent-browser's id for it.

@@ -133,10 +133,10 @@ impl Run<'_> {
         }
         match page.health {
             Health::Crashed if last.health != Health::Crashed => {
-                self.draft.line("The tab has crashed.")
+                self.draft.line("The tab has crashed.");
             }
             Health::Busy if last.health != Health::Busy => {
-                self.draft.line("The page is busy and does not answer.")
+                self.draft.line("The page is busy and does not answer.");
             }
             _ => {}
         }

@@ -8,8 +8,8 @@ use serde_json::Map;
 use super::{Run, tell};
 use crate::browser::grammar::Command;
 use crate::browser::wire::Request;
-use crate::budget::Budget;
-use crate::channel;
+use crate::os::budget::Budget;
+use crate::os::channel;
 
 /// The daemon cannot be interrupted while it waits, so it is asked to wait this long at a time.
 const SLICE_MILLIS: u64 = 400;

@@ -5,8 +5,8 @@
 )]
 
 use anyhow::{Context, Result};
-use aus_core::env;
-use aus_core::platform::display::{XDisplay, XSocket};
+use aus_core::os::env;
+use aus_core::os::platform::display::{XDisplay, XSocket};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
     Atom, AtomEnum, CONFIGURE_REQUEST_EVENT, ClientMessageEvent, ConfigWindow,

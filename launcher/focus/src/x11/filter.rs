@@ -10,16 +10,16 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use aus_core::files;
-use aus_core::platform::display::XDisplay;
+use aus_core::os::files;
+use aus_core::os::platform::display::XDisplay;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::socket::{Shutdown, getsockopt, shutdown, sockopt};
 
 use super::desktop::{self, Desktop};
 use super::handshake::Credentials;
+use super::mapper::WindowMapper;
 use super::relay;
 use super::requests::Requests;
-use super::usher::Usher;
 
 /// Far above the numbers that X servers and SSH pick.
 const NUMBERS: std::ops::Range<u16> = 20_000..21_000;
@@ -105,8 +105,8 @@ fn serve(client: &UnixStream, pid: u32, cookie: &Credentials) -> Result<()> {
     fcntl(&server, FcntlArg::F_SETFL(OFlag::empty()))?;
     (&server).write_all(&credentials.greeting())?;
 
-    let usher = Usher::new(&desktop)?;
-    let mut requests = Requests::new(desktop.atoms, desktop.root, usher.decoy);
+    let mapper = WindowMapper::new(&desktop)?;
+    let mut requests = Requests::new(desktop.atoms, desktop.root, mapper.decoy);
     let person_is_in_chrome =
         || desktop.active().and_then(|window| desktop.pid(window)) == Some(pid);
     thread::scope(|scope| {
@@ -117,7 +117,7 @@ fn serve(client: &UnixStream, pid: u32, cookie: &Credentials) -> Result<()> {
                 hang_up(client);
             })?;
         let ended = relay::copy(client.as_fd(), server.as_fd(), |bytes| {
-            if let Some(Err(error)) = requests.take_diverted().map(|window| usher.show(window)) {
+            if let Some(Err(error)) = requests.take_diverted().map(|window| mapper.show(window)) {
                 tracing::warn!("cannot show a window: {error:#}");
             }
             requests.edit(bytes, person_is_in_chrome)

@@ -19,7 +19,7 @@ impl Credentials {
     pub fn random() -> Result<Self> {
         Ok(Self {
             name: b"MIT-MAGIC-COOKIE-1".to_vec(),
-            data: aus_core::ids::token()?.into_bytes(),
+            data: aus_core::os::ids::token()?.into_bytes(),
         })
     }
 

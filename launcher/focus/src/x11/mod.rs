@@ -3,16 +3,16 @@
 mod desktop;
 mod filter;
 mod handshake;
+mod mapper;
 mod relay;
 mod requests;
-mod usher;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use aus_core::platform::display::{self, Display};
-use aus_core::{env, files};
+use aus_core::os::platform::display::{self, Display};
+use aus_core::os::{env, files};
 use desktop::Desktop;
 pub use filter::Filter;
 

@@ -102,7 +102,7 @@ mod tests {
         let mut received = Vec::new();
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                copy(inner.as_fd(), outer.as_fd(), |bytes| bytes.len() / 4 * 4).unwrap()
+                copy(inner.as_fd(), outer.as_fd(), |bytes| bytes.len() / 4 * 4).unwrap();
             });
             send(client.as_fd(), b"x", &mut vec![writer.into()]).unwrap();
             let frame = &frame;

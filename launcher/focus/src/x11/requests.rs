@@ -121,7 +121,7 @@ impl Requests {
                 return (changes == u32::from(ConfigWindow::STACK_MODE)).then_some(Edit::Drop);
             }
             CREATE_WINDOW_REQUEST if word(1)? == self.root => {
-                drop(self.top_levels.insert(word(0)?))
+                self.top_levels.insert(word(0)?);
             }
             DESTROY_WINDOW_REQUEST => drop(self.top_levels.remove(&word(0)?)),
             GRAB_SERVER_REQUEST => self.holds_server = true,

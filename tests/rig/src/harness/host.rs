@@ -8,8 +8,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
-use aus_core::ids;
-use aus_core::process::{Process, Signal};
+use aus_core::os::ids;
+use aus_core::os::process::{Process, Signal};
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite;
 
@@ -100,7 +100,7 @@ impl Host {
     pub fn prompt(&self, session: &str, text: &str, steer: bool) {
         match self.harness {
             Harness::Claude => {
-                self.write(&json!({"type": "user", "message": {"role": "user", "content": text}}))
+                self.write(&json!({"type": "user", "message": {"role": "user", "content": text}}));
             }
             Harness::Pi if steer => {
                 self.write(
@@ -191,7 +191,7 @@ impl Host {
             BufReader::new(stream)
                 .lines()
                 .map_while(Result::ok)
-                .for_each(|it| handle(&host, &it))
+                .for_each(|it| handle(&host, &it));
         });
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use aus_core::{files, ids};
+use aus_core::os::{files, ids};
 use aus_shims::bundle;
 use aus_shims::claude::TOOL_PREFIX;
 use serde_json::{Value, json};

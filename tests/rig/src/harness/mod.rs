@@ -16,8 +16,8 @@ use std::ops::{Deref, DerefMut};
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
-pub use aus_core::owner::Harness;
-use aus_core::process::Process;
+use aus_core::os::process::Process;
+pub use aus_core::state::owner::Harness;
 use serde_json::json;
 
 pub use self::chat::Chat;
@@ -214,7 +214,7 @@ impl Drop for Agent {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let output = self.output();
-            let tail = aus_core::pager::tail(&output, 3000);
+            let tail = aus_core::os::text::tail(&output, 3000);
             eprintln!(
                 "--- {} showed:\n{}\n--- and last printed:\n{tail}",
                 self.host.harness.name(),

@@ -222,7 +222,7 @@ fn serve(client: &TcpStream, model: &Weak<Model>) -> io::Result<()> {
 }
 
 fn fresh_id(prefix: &str) -> String {
-    format!("{prefix}_{}", aus_core::ids::token().unwrap())
+    format!("{prefix}_{}", aus_core::os::ids::token().unwrap())
 }
 
 fn anthropic(step: Step) -> String {

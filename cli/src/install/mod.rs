@@ -1,0 +1,48 @@
+//! The distribution plane. Every face goes the same way: [`scan_system`], [`Choices`], [`create_install_plan`], [`execute`].
+
+mod choices;
+mod commands;
+mod doctor;
+mod execute;
+mod ledger;
+pub mod manifest;
+mod plan;
+mod programs;
+mod report;
+mod restyle;
+mod runtimes;
+mod scan;
+mod settings;
+mod suite;
+mod targets;
+pub mod wizard;
+
+use aus_core::state::setup::Capability;
+
+pub use self::choices::{Choices, ClaudeScope};
+pub use self::commands::Command;
+pub use self::doctor::doctor;
+pub use self::execute::execute;
+pub use self::plan::create_install_plan;
+pub use self::scan::{System, scan_system};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Each capability with its title and what it gives.
+pub const CAPABILITIES: [(Capability, &str, &str); 3] = [
+    (
+        Capability::Browser,
+        "Browser",
+        "A compact Chrome that stays in the background",
+    ),
+    (
+        Capability::Loop,
+        "Loop",
+        "Smaller tool results, with the original one call away",
+    ),
+    (
+        Capability::Desktop,
+        "Desktop",
+        "Reads native apps, and drives them with your approval",
+    ),
+];

@@ -1,0 +1,38 @@
+//! Running the user's own programs: harnesses and package managers.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use aus_core::compress::sidecar::QUIET;
+use aus_core::os::budget::Budget;
+use aus_core::os::{command, env};
+
+use super::manifest::version_in;
+
+/// These keep the whole environment, which holds their registry, proxy and configuration settings.
+pub fn users(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.stdin(Stdio::null());
+    command
+}
+
+pub fn require(name: &str) -> Result<PathBuf> {
+    env::which(name)
+        .with_context(|| format!("`{name}` is not on PATH. Install it, then run this again."))
+}
+
+/// Runs a command that does no downloading.
+pub fn run(command: &mut Command) -> Result<String> {
+    command::run(command, &Budget::seconds(120))
+}
+
+pub fn version(program: &Path) -> Result<String> {
+    let mut command = command::clean(program, &[]);
+    let said = command::run(
+        command.arg("--version").envs(QUIET.iter().copied()),
+        &Budget::seconds(30),
+    )?;
+    version_in(&said).with_context(|| format!("{} --version printed no version", program.display()))
+}

@@ -1,0 +1,224 @@
+//! What is on this machine. A scan changes nothing, and is all that the planner knows.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use aus_core::os::platform::display;
+use aus_core::os::{env, files};
+use aus_core::state::home::Home;
+use aus_core::state::owner::{self, Harness};
+use aus_core::state::setup::Runtime;
+use serde::Serialize;
+
+use super::choices::Choices;
+use super::ledger::{Ledger, Origin};
+use super::manifest::{self, Manifest, RuntimeName};
+use super::targets::{self, Places, Target};
+use super::{programs, runtimes, settings, suite};
+
+#[derive(Debug, Serialize)]
+pub struct System {
+    pub version: &'static str,
+    pub platform: String,
+    pub home: Home,
+    /// The recorded choices, if the suite is installed.
+    pub installed: Option<Choices>,
+    /// Why no window can be shown.
+    pub display_problem: Option<String>,
+    /// Claude Code, Pi and DSH, found or not.
+    pub harnesses: Vec<FoundHarness>,
+    pub dsh_profiles: BTreeSet<String>,
+    pub runtimes: Vec<FoundRuntime>,
+    #[serde(skip)]
+    pub(super) inner: Inner,
+}
+
+/// The facts that only the planner needs.
+#[derive(Debug)]
+pub(super) struct Inner {
+    pub manifest: Manifest,
+    pub ledger: Ledger,
+    pub ledger_damaged: bool,
+    pub places: Places,
+    /// Each place where the suite is registered or could be.
+    pub targets: Vec<FoundTarget>,
+    pub stranger: Option<PathBuf>,
+    pub suite_is_current: bool,
+    pub runtime_folders: Vec<PathBuf>,
+    pub translate_is_set: bool,
+    pub live_owners: usize,
+    pub downloads: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(super) struct FoundTarget {
+    pub target: Target,
+    pub registered: bool,
+    /// Why the user's file cannot be edited.
+    pub unwritable: Option<String>,
+    /// What else stands in the way of registering.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FoundHarness {
+    pub harness: Harness,
+    pub name: &'static str,
+    pub path: Option<PathBuf>,
+    pub version: Option<String>,
+    /// Why it cannot be chosen.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FoundRuntime {
+    #[serde(with = "RuntimeName")]
+    pub runtime: Runtime,
+    pub name: &'static str,
+    pub pinned_version: Option<String>,
+    /// The recorded copy, if it is still there.
+    pub path: Option<PathBuf>,
+    pub origin: Option<Origin>,
+    /// What its `AUS_*_PATH` variable names.
+    pub overridden: Option<PathBuf>,
+    /// A copy on this machine that can stand in for the pin.
+    pub stand_in: Option<PathBuf>,
+}
+
+impl System {
+    /// A path as a person would type it.
+    pub fn show(&self, path: &Path) -> String {
+        let short = path
+            .strip_prefix(&self.inner.places.user)
+            .map(|rest| Path::new("~").join(rest));
+        short.as_deref().unwrap_or(path).display().to_string()
+    }
+
+    pub fn harness(&self, harness: Harness) -> Option<&FoundHarness> {
+        self.harnesses.iter().find(|found| found.harness == harness)
+    }
+}
+
+pub fn scan_system() -> Result<System> {
+    let (home, manifest) = (Home::from_env()?, Manifest::load()?);
+    anyhow::ensure!(
+        home.path().to_str().is_some(),
+        "The suite home must be valid UTF-8. Set AGENT_UPGRADE_HOME."
+    );
+    let (ledger, ledger_damaged) = Ledger::read(&home)?;
+    let places = Places::from_env()?;
+    let dsh_profiles = targets::dsh::profiles(&places.dsh);
+    let (harnesses, suite_is_current) = std::thread::scope(|scope| {
+        let manifest = &manifest;
+        let probes = [Harness::Claude, Harness::Pi, Harness::Dsh]
+            .map(|it| scope.spawn(move || harness(it, manifest)));
+        let current = suite::is_current(&home);
+        (
+            probes
+                .into_iter()
+                .filter_map(|probe| probe.join().ok())
+                .collect(),
+            current,
+        )
+    });
+    let found_target = |target: Target| FoundTarget {
+        registered: target.is_registered(&home),
+        unwritable: target.editable().err().map(|error| format!("{error:#}")),
+        problem: target.check(&home).err().map(|error| format!("{error:#}")),
+        target,
+    };
+    Ok(System {
+        version: super::VERSION,
+        platform: manifest::platform(),
+        installed: ledger
+            .entry
+            .as_ref()
+            .map(|entry| entry.choices.clone())
+            .filter(|it| !it.capabilities.is_empty()),
+        display_problem: display::check().err().map(|error| error.to_string()),
+        harnesses,
+        runtimes: runtimes::ALL
+            .iter()
+            .map(|&(it, _)| runtime(it, &manifest, &ledger))
+            .collect::<Result<_>>()?,
+        inner: Inner {
+            targets: places
+                .targets(&home, &ledger, &dsh_profiles)
+                .into_iter()
+                .map(found_target)
+                .collect(),
+            suite_is_current,
+            stranger: suite::stranger(&home, &ledger),
+            runtime_folders: files::entries(&home.join("runtimes")).collect(),
+            translate_is_set: home.join("translate-policy.json").exists(),
+            live_owners: owner::records(&home)
+                .filter(|record| record.owner.process.is_alive())
+                .count(),
+            downloads: suite::downloads(&home),
+            manifest,
+            ledger,
+            ledger_damaged,
+            places,
+        },
+        dsh_profiles,
+        home,
+    })
+}
+
+fn harness(harness: Harness, manifest: &Manifest) -> FoundHarness {
+    let path = env::which(harness.name());
+    let version = path
+        .as_deref()
+        .map(|path| package_version(path, harness).map_or_else(|| programs::version(path), Ok));
+    let problem = match &version {
+        None => Some(format!("`{}` is not on PATH", harness.name())),
+        Some(Err(error)) => Some(format!("{error:#}")),
+        Some(Ok(version)) => (manifest
+            .harnesses
+            .get(&harness)
+            .and_then(|needed| needed.objection(version)))
+        .map(|objection| format!("it is {version}, and {objection}")),
+    };
+    FoundHarness {
+        harness,
+        name: targets::title(harness),
+        path,
+        version: version.and_then(Result::ok),
+        problem,
+    }
+}
+
+/// Starting Pi to ask takes half a second; its package has the same answer.
+fn package_version(program: &Path, harness: Harness) -> Option<String> {
+    program
+        .canonicalize()
+        .ok()?
+        .ancestors()
+        .skip(1)
+        .take(4)
+        .find_map(|folder| {
+            let package = settings::read(&folder.join("package.json")).ok()?;
+            package["bin"]
+                .get(harness.name())
+                .and(package["version"].as_str().map(str::to_owned))
+        })
+}
+
+fn runtime(runtime: Runtime, manifest: &Manifest, ledger: &Ledger) -> Result<FoundRuntime> {
+    let installed = ledger
+        .runtime(runtime)
+        .filter(|installed| env::is_executable(&installed.path));
+    Ok(FoundRuntime {
+        runtime,
+        name: runtime.name(),
+        pinned_version: manifest
+            .builds_of(runtime)
+            .next()
+            .map(|build| build.version.clone()),
+        path: installed.map(|installed| installed.path.clone()),
+        origin: installed.map(|installed| installed.origin),
+        overridden: env::executable(runtime.variable())?,
+        stand_in: runtimes::stand_in(runtime, manifest),
+    })
+}

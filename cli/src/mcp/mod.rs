@@ -1,0 +1,123 @@
+//! `aus serve`: the suite's tools over MCP on stdio, one server per harness process.
+
+mod calls;
+mod client;
+mod job;
+mod wire;
+
+use std::io::{BufWriter, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use aus_core::os::budget::Budget;
+use aus_core::os::process::Process;
+use aus_core::state::home::Home;
+use aus_core::state::owner::Harness;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{mpsc, oneshot};
+
+use self::calls::Calls;
+use self::client::Client;
+use self::wire::{Failure, Message, Outgoing};
+
+/// How long the last replies may take to leave, when the client has stopped reading.
+const FLUSH: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The harness that starts this server: claude, pi or dsh. Leave it out for any other MCP client
+    #[arg(long)]
+    harness: Option<Harness>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        aus_core::os::memory::return_large_blocks();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let served = runtime.block_on(serve(self.harness.unwrap_or(Harness::Mcp)));
+        // A read of stdin cannot be interrupted, so it is not waited for.
+        runtime.shutdown_background();
+        served.map(|()| ExitCode::SUCCESS)
+    }
+}
+
+async fn serve(harness: Harness) -> Result<()> {
+    let parent = Process::parent();
+    let orphaned = exit_of(parent.as_ref().ok().copied());
+    let process = if harness == Harness::Mcp {
+        Process::current()?
+    } else {
+        parent?
+    };
+    let (client, messages) = Client::new();
+    let writer = tokio::task::spawn_blocking(move || write(messages));
+    let mut calls = Calls::new(Home::from_env()?, harness, process, client.clone());
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = signal(SignalKind::hangup())?;
+    let read = async {
+        let mut input = tokio::io::BufReader::new(tokio::io::stdin());
+        while let Some(message) = wire::read(&mut input).await {
+            dispatch(message, &mut calls, &client);
+        }
+    };
+    tokio::select! {
+        () = read => {}
+        () = orphaned => {}
+        _ = interrupt.recv() => {}
+        _ = terminate.recv() => {}
+        _ = hangup.recv() => {}
+    }
+    calls.shut_down().await;
+    drop(client);
+    let _ = tokio::time::timeout(FLUSH, writer).await;
+    Ok(())
+}
+
+fn write(mut messages: mpsc::UnboundedReceiver<Outgoing>) -> std::io::Result<()> {
+    let mut stdout = BufWriter::with_capacity(64 << 10, std::io::stdout());
+    while let Some(message) = messages.blocking_recv() {
+        serde_json::to_writer(&mut stdout, &message)?;
+        stdout.write_all(b"\n")?;
+        stdout.flush()?;
+    }
+    Ok(())
+}
+
+fn dispatch(message: Message, calls: &mut Calls, client: &Client) {
+    match message {
+        Message::Request { id, method, params } => match method.as_str() {
+            "initialize" => client.reply(&id, Ok(wire::initialized(&params))),
+            "ping" => client.reply(&id, Ok(serde_json::json!({}))),
+            "tools/list" => client.reply(&id, Ok(wire::tool_list(&calls.specs()))),
+            "tools/call" => {
+                if let Err(failure) = calls.start(&id, params) {
+                    client.reply(&id, Err(failure));
+                }
+            }
+            // That includes `server/discover`, and this answer makes Claude Code go on to `initialize`.
+            _ => client.reply(&id, Err(Failure::UnknownMethod)),
+        },
+        Message::Notification { method, params } => match method.as_str() {
+            "notifications/cancelled" => calls.cancel(&params["requestId"]),
+            "aus/release" => calls.release(params),
+            _ => {}
+        },
+        Message::Response { id, result } => client.answered(&id, result),
+        Message::Invalid { id, failure } => client.reply(&id, Err(failure)),
+    }
+}
+
+/// Ends when the process does. The end of stdin is not enough, since the process's other children may hold the pipe.
+async fn exit_of(process: Option<Process>) {
+    const CENTURY: u64 = 100 * 365 * 86_400;
+    let Some(process) = process else {
+        return std::future::pending().await;
+    };
+    let (gone, heard) = oneshot::channel();
+    std::thread::spawn(move || gone.send(process.wait_exit(&Budget::seconds(CENTURY))));
+    let _ = heard.await;
+}

@@ -1,0 +1,12 @@
+//! Processes, files, the environment, deadlines, and what differs by platform.
+
+pub mod budget;
+pub mod channel;
+pub mod command;
+pub mod env;
+pub mod files;
+pub mod ids;
+pub mod memory;
+pub mod platform;
+pub mod process;
+pub mod text;

@@ -1,0 +1,154 @@
+//! Who is acting, and on what task. Sockets, lease and browser belong to an owner; the profile belongs to a task.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::os::process::Process;
+use crate::os::{files, ids};
+use crate::state::home::Home;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Harness {
+    Claude,
+    Pi,
+    Dsh,
+    /// Any other MCP client, or the command line. It sends no events.
+    Mcp,
+}
+
+impl Harness {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Pi => "pi",
+            Self::Dsh => "dsh",
+            Self::Mcp => "mcp",
+        }
+    }
+}
+
+impl FromStr for Harness {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match [Self::Claude, Self::Pi, Self::Dsh]
+            .into_iter()
+            .find(|known| known.name().eq_ignore_ascii_case(name.trim()))
+        {
+            Some(harness) => Ok(harness),
+            None => bail!("{name:?} is not a harness. Use claude, pi or dsh."),
+        }
+    }
+}
+
+/// One harness process, plus the session where one process hosts several.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Owner {
+    pub harness: Harness,
+    pub process: Process,
+    pub session: Option<String>,
+}
+
+impl Owner {
+    /// A short name that is safe in a path.
+    pub fn id(&self) -> String {
+        let session = self.session.as_deref().unwrap_or_default();
+        ids::digest(&[
+            &self.process.pid.to_le_bytes(),
+            &self.process.start.to_le_bytes(),
+            session.as_bytes(),
+        ])
+    }
+
+    /// `<harness>-<id>`, the name of the owner's folder and of its lease.
+    pub fn name(&self) -> String {
+        format!("{}-{}", self.harness.name(), self.id())
+    }
+
+    /// The owner's state in the suite home. It goes when the owner does.
+    pub fn folder(&self, home: &Home) -> PathBuf {
+        home.owners().join(self.name())
+    }
+
+    /// The owner's socket folder, which may not exist.
+    pub fn sockets(&self, home: &Home) -> PathBuf {
+        home.sockets().join(self.id())
+    }
+
+    /// Creates and checks [`Self::sockets`].
+    pub fn private_sockets(&self, home: &Home) -> Result<PathBuf> {
+        let path = home.private_sockets()?.join(self.id());
+        files::private_dir(&path)?;
+        Ok(path)
+    }
+
+    /// Records the owner and its task, for its other processes and for the sweep.
+    pub fn record(&self, home: &Home, task: &Task) -> Result<()> {
+        files::write_json(
+            &self.folder(home).join(RECORD),
+            &OwnerRecord {
+                owner: self.clone(),
+                task: task.clone(),
+            },
+        )
+    }
+
+    pub fn recorded_task(&self, home: &Home) -> Option<Task> {
+        files::read_json::<OwnerRecord>(&self.folder(home).join(RECORD)).map(|record| record.task)
+    }
+
+    /// The task that the owner is on: the recorded one, else the one that its session and `AUS_TASK_ID` give.
+    pub fn task(&self, home: &Home) -> Task {
+        self.recorded_task(home)
+            .unwrap_or_else(|| Task::of(self, None, crate::os::env::text("AUS_TASK_ID").as_deref()))
+    }
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (PID {})", self.name(), self.process.pid)
+    }
+}
+
+const RECORD: &str = "owner.json";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OwnerRecord {
+    pub owner: Owner,
+    pub task: Task,
+}
+
+/// Every recorded owner, alive or not.
+pub fn records(home: &Home) -> impl Iterator<Item = OwnerRecord> + use<> {
+    files::entries(&home.owners()).filter_map(|folder| files::read_json(&folder.join(RECORD)))
+}
+
+/// A piece of work whose cookies, downloads and originals belong together.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Task(String);
+
+impl Task {
+    /// The task that `named` (`AUS_TASK_ID`) names; else the conversation's, which a resumed one finds again;
+    /// else the owner's own.
+    pub fn of(owner: &Owner, conversation: Option<&str>, named: Option<&str>) -> Self {
+        let digest = match (named, conversation.or(owner.session.as_deref())) {
+            (Some(name), _) => ids::digest(&[b"named", name.as_bytes()]),
+            (None, Some(id)) => ids::digest(&[b"conversation", id.as_bytes()]),
+            (None, None) => owner.id(),
+        };
+        Self(format!("{}-{digest}", owner.harness.name()))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+
+    pub fn folder(&self, home: &Home) -> PathBuf {
+        home.tasks().join(&self.0)
+    }
+}

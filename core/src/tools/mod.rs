@@ -1,0 +1,71 @@
+//! What a capability offers to the server: tools, and the context of one call.
+
+pub mod pager;
+pub mod picture;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::os::budget::Cancel;
+use crate::policy::Policy;
+use crate::policy::approval::{self, Approver};
+use crate::state::home::Home;
+use crate::state::owner::{Owner, Task};
+use crate::state::setup::{Capability, Setup};
+
+#[derive(Debug, Clone)]
+pub struct Spec {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub schema: Value,
+    pub read_only: bool,
+}
+
+/// Everything that one call may consult.
+pub struct Call<'a> {
+    pub home: &'a Home,
+    pub policy: &'a Policy,
+    pub setup: &'a Setup,
+    pub owner: &'a Owner,
+    pub task: &'a Task,
+    /// The folder that the agent works in.
+    pub project: &'a std::path::Path,
+    pub cancel: &'a Cancel,
+    pub approver: &'a dyn Approver,
+}
+
+impl Call<'_> {
+    /// Lets privileged actions through, or says why not. `what` describes them to the person.
+    pub fn authorize(&self, capability: Capability, what: &str) -> Result<()> {
+        approval::authorize(self.home, self.policy, self.approver, capability, what)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub text: String,
+    pub images: Vec<Image>,
+    pub is_error: bool,
+}
+
+impl Reply {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Image {
+    pub mime: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+/// One owner's use of one capability. The server keeps it between calls, makes one call at a time,
+/// and drops it when the owner's session ends.
+pub trait Tools: Send {
+    /// Validates `arguments`, asks for approval, acts, and writes the audit lines. An `Err` reaches the model as an error.
+    fn call(&mut self, tool: &str, arguments: &Value, call: &Call) -> Result<Reply>;
+}
