@@ -92,8 +92,13 @@ fn main() {
         agent.quit();
     }
 
+    without_a_harness(&sandbox, &site, &id);
+}
+
+/// Times the server and the command line. `id` names a stored original.
+fn without_a_harness(sandbox: &Sandbox, site: &Site, id: &str) {
     println!("\n| Median of {RUNS} | ms |\n|---|--:|");
-    let mut mcp = Mcp::start(&sandbox);
+    let mut mcp = Mcp::start(sandbox);
     for path in ["/form", "/table"] {
         mcp.call(
             "agent_browser",
@@ -113,7 +118,7 @@ fn main() {
     }
     drop(mcp);
     for harness in ALL {
-        harness::put_on_path(harness, &sandbox);
+        harness::put_on_path(harness, sandbox);
     }
     let url = site.url("/done");
     for (arguments, expected) in [
@@ -121,7 +126,7 @@ fn main() {
         (&["scan"], ""),
         (&["status"], ""),
         (&["stats"], ""),
-        (&["retrieve", &id], "FAILED"),
+        (&["retrieve", id], "FAILED"),
     ] {
         println!(
             "| `aus {}` | {:.1} |",

@@ -59,7 +59,7 @@ fn install(order: &Order, tell: &dyn Fn(Value)) -> Result<Value> {
         "This machine has changed since that plan was shown. Nothing was done."
     );
     Ok(json!(install::execute(&system, &plan, &mut |progress| {
-        tell(json!(progress))
+        tell(json!(progress));
     })?))
 }
 
