@@ -85,7 +85,7 @@ fn main() {
         env!("CARGO_MANIFEST_DIR"),
         "/bench/shims/adapters.mjs"
     ))
-    .arg(sandbox.suite_home().join("hooks"));
+    .arg(sandbox.suite_home().path().join("hooks"));
     println!(
         "\n{}",
         command::run(node.arg(log("adapters", 0)), &Budget::of(PATIENCE)).unwrap()

@@ -17,6 +17,7 @@ use aus_core::os::budget::Budget;
 use aus_core::os::files::{self, Lock};
 use aus_core::os::process::{Process, Signal};
 use aus_core::os::{command, env, platform};
+use aus_core::state::home::Place;
 use aus_focus::Shield;
 use nix::unistd::Pid;
 use serde_json::{Map, json};
@@ -62,7 +63,7 @@ impl Children {
             &plan,
             &profile,
             window,
-            platform::translate::ensure(plan.home.path()),
+            platform::translate::ensure(&plan.home.join(Place::TranslatePolicy)),
         ));
         // Chrome's own socket goes in TMPDIR, and its crash database in the person's Chrome's folder.
         chrome

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use aus_core::policy;
-use aus_core::state::home::Home;
+use aus_core::state::home::{Home, Place};
 use aus_core::state::owner::Harness;
 
 pub const CLAUDE_MARKETPLACE: &str = "agent-upgrade-suite";
@@ -49,13 +49,13 @@ const SOURCES: &[(&str, &str)] = embed![
 
 /// The folder that is registered with a harness.
 pub fn folder(home: &Home, harness: Harness) -> PathBuf {
-    home.join("hooks").join(harness.name())
+    home.join(Place::Hooks).join(harness.name())
 }
 
 /// Every file of the adapters, with its path. Claude Code may run a plugin from a copy in its own cache,
 /// so the plugin names the binaries by absolute path.
 pub fn files(home: &Home) -> Vec<(PathBuf, String)> {
-    let quoted = serde_json::Value::from(home.join("bin").to_string_lossy()).to_string();
+    let quoted = serde_json::Value::from(home.join(Place::Bin).to_string_lossy()).to_string();
     let bin = &quoted[1..quoted.len() - 1];
     let render = |text: &str| {
         text.replace("{{version}}", env!("CARGO_PKG_VERSION"))
@@ -63,7 +63,7 @@ pub fn files(home: &Home) -> Vec<(PathBuf, String)> {
     };
     let sources = SOURCES
         .iter()
-        .map(|(name, text)| (home.join("hooks").join(name), render(text)));
+        .map(|(name, text)| (home.join(Place::Hooks).join(name), render(text)));
     let policy = |harness| {
         (
             folder(home, harness).join("policy.json"),

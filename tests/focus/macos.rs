@@ -8,6 +8,7 @@ use aus_core::os::files;
 use aus_core::os::platform::Mac;
 use aus_core::os::platform::notify::Route;
 use aus_core::os::platform::tab_sync::{Consent, Selection};
+use aus_core::state::home::Place;
 use aus_rig::{PATIENCE, Sandbox, tools};
 use serde_json::{Value, json};
 
@@ -189,11 +190,15 @@ fn the_translate_policy_is_set_and_then_restored_to_what_it_was() {
         let fake = FakeMac::with_defaults(prior);
         let home = fake.sandbox.suite_home();
         for _ in 0..2 {
-            fake.mac().disable_translate(home.path()).unwrap();
+            fake.mac()
+                .disable_translate(&home.join(Place::TranslatePolicy))
+                .unwrap();
             assert_eq!(fake.policy().as_deref(), Some("0\n"));
         }
         for _ in 0..2 {
-            fake.mac().restore_translate(home.path()).unwrap();
+            fake.mac()
+                .restore_translate(&home.join(Place::TranslatePolicy))
+                .unwrap();
             assert_eq!(fake.policy().as_deref(), prior);
         }
     }
@@ -203,13 +208,21 @@ fn the_translate_policy_is_set_and_then_restored_to_what_it_was() {
 fn the_persons_own_translate_policy_is_left_alone() {
     let fake = FakeMac::with_defaults(None);
     let home = fake.sandbox.suite_home();
-    fake.mac().disable_translate(home.path()).unwrap();
+    fake.mac()
+        .disable_translate(&home.join(Place::TranslatePolicy))
+        .unwrap();
     fs::write(fake.bin.join("value"), "1\n").unwrap();
-    fake.mac().restore_translate(home.path()).unwrap();
+    fake.mac()
+        .restore_translate(&home.join(Place::TranslatePolicy))
+        .unwrap();
     assert_eq!(fake.policy().as_deref(), Some("1\n"));
 
     fs::write(fake.bin.join("value"), "sometimes").unwrap();
-    assert!(fake.mac().disable_translate(home.path()).is_err());
+    assert!(
+        fake.mac()
+            .disable_translate(&home.join(Place::TranslatePolicy))
+            .is_err()
+    );
     assert_eq!(fake.policy().as_deref(), Some("sometimes"));
 }
 
@@ -217,7 +230,10 @@ fn the_persons_own_translate_policy_is_left_alone() {
 fn the_branded_helper_is_built_once_and_opened_in_the_background() {
     let fake = FakeMac::with_notifier();
     let home = fake.sandbox.suite_home();
-    assert_eq!(fake.mac().notify(home.path()).unwrap(), Route::Helper);
+    assert_eq!(
+        fake.mac().notify(&home.join(Place::Notifier)).unwrap(),
+        Route::Helper
+    );
     let calls = fake.calls();
     let steps = [
         "osacompile -o",
@@ -247,7 +263,10 @@ fn the_branded_helper_is_built_once_and_opened_in_the_background() {
     );
     assert_eq!(image::load_from_memory(&icon[16..]).unwrap().width(), 128);
 
-    assert_eq!(fake.mac().notify(home.path()).unwrap(), Route::Helper);
+    assert_eq!(
+        fake.mac().notify(&home.join(Place::Notifier)).unwrap(),
+        Route::Helper
+    );
     assert_eq!(fake.calls(), calls[5..]);
 }
 
@@ -257,10 +276,13 @@ fn a_failed_helper_falls_back_to_osascript_and_no_further() {
         let fake = FakeMac::with_notifier();
         let home = fake.sandbox.suite_home();
         fake.program(broken, "exit 1");
-        assert_eq!(fake.mac().notify(home.path()).unwrap(), Route::Osascript);
+        assert_eq!(
+            fake.mac().notify(&home.join(Place::Notifier)).unwrap(),
+            Route::Osascript
+        );
 
         fake.program("osascript", "exit 1");
-        assert!(fake.mac().notify(home.path()).is_err());
+        assert!(fake.mac().notify(&home.join(Place::Notifier)).is_err());
         let calls = fake.calls();
         assert!(
             calls

@@ -85,9 +85,13 @@ fn cleanup_finishes_when_the_session_end_hook_is_killed() {
     // A hook that hangs, so that it is certain to be killed before it has done anything.
     let hooks = sandbox
         .suite_home()
+        .path()
         .join("hooks/claude/aus/hooks/hooks.json");
     let stuck = sandbox.script("stuck-hook", "#!/bin/sh\nexec /bin/sleep 654\n");
-    let real = sandbox.suite_home().join("bin/aus-claude-session-end");
+    let real = sandbox
+        .suite_home()
+        .path()
+        .join("bin/aus-claude-session-end");
     let text = std::fs::read_to_string(&hooks)
         .unwrap()
         .replace(real.to_str().unwrap(), stuck.to_str().unwrap());

@@ -16,7 +16,7 @@ in_every_harness!(
 /// Lays the adapters out with a shell script in place of every binary, or with no binaries.
 fn attach_stand_in(sandbox: &Sandbox, script: Option<&str>) {
     attach(sandbox);
-    let bin = sandbox.suite_home().join("bin");
+    let bin = sandbox.suite_home().path().join("bin");
     fs::remove_file(&bin).unwrap();
     if let Some(script) = script {
         let stand_in = sandbox.script("stand-in", &format!("#!/bin/sh\n{script}\n"));

@@ -25,7 +25,7 @@ fn each_package_carries_the_policy_byte_for_byte() {
     let sandbox = Sandbox::new();
     attach(&sandbox);
     let shipped = fs::read(source("config/policy.json")).unwrap();
-    for hooks in [source("hooks"), sandbox.suite_home().join("hooks")] {
+    for hooks in [source("hooks"), sandbox.suite_home().path().join("hooks")] {
         for package in ["pi", "dsh"] {
             assert!(
                 fs::read(hooks.join(package).join("policy.json")).unwrap() == shipped,

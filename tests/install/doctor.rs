@@ -76,7 +76,7 @@ fn each_broken_part_is_named_and_its_cure_mends_it() {
     machine.write(".agent-upgrade-suite/hooks/pi/policy.json", "{}");
     machine.write(PI_SETTINGS, &pi);
     machine.write(DSH_SETTINGS, &dsh);
-    fs::remove_dir_all(machine.suite_home().join("hooks/claude")).unwrap();
+    fs::remove_dir_all(machine.suite_home().path().join("hooks/claude")).unwrap();
 
     let report = machine.json("doctor");
     assert_eq!(

@@ -61,7 +61,7 @@ fn a_damaged_ledger_is_set_aside_and_a_lost_one_strands_no_harness() {
     );
 
     for name in ["state.json", "state.spare.json"] {
-        fs::remove_file(home.join(name)).unwrap();
+        fs::remove_file(home.path().join(name)).unwrap();
     }
     machine.ok("uninstall --yes");
     machine.assert_unchanged(&before);
@@ -71,7 +71,7 @@ fn a_damaged_ledger_is_set_aside_and_a_lost_one_strands_no_harness() {
 fn a_newer_format_and_a_held_lock_are_refused() {
     let machine = Machine::new();
     machine.ok(INSTALL);
-    let lock = Lock::try_take(&machine.suite_home().join("state.lock"))
+    let lock = Lock::try_take(&machine.suite_home().path().join("state.lock"))
         .unwrap()
         .unwrap();
     assert_has(

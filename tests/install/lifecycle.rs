@@ -52,7 +52,7 @@ fn install_twice_upgrade_and_uninstall_end_where_they_began() {
     // The installed program removes itself.
     succeed(
         machine
-            .command(machine.suite_home().join("bin/aus"))
+            .command(machine.suite_home().path().join("bin/aus"))
             .args(["uninstall", "--yes"]),
     );
     machine.assert_unchanged(&before);
@@ -140,7 +140,7 @@ fn an_upgrade_leaves_a_running_harness_working() {
         succeed(
             append
                 .args(["-c", "echo older >> \"$0\""])
-                .arg(machine.suite_home().join("bin").join(name)),
+                .arg(machine.suite_home().path().join("bin").join(name)),
         );
     }
     let mut agent = machine.agent(Harness::Claude);
@@ -177,7 +177,7 @@ fn uninstall_closes_an_open_browser_and_keeps_downloads_unless_asked() {
     machine.ok("install --yes --no-runtimes");
     let mut client = Mcp::spawn(
         machine
-            .command(machine.suite_home().join("bin/aus"))
+            .command(machine.suite_home().path().join("bin/aus"))
             .arg("serve"),
     );
     machine.mirror.page("/", "<p>Open</p>");
@@ -381,7 +381,7 @@ fn a_home_that_was_used_with_no_install_is_adopted() {
         .assert()
         .success();
     machine.wait_no_processes();
-    assert!(machine.suite_home().join("loop").exists());
+    assert!(machine.suite_home().path().join("loop").exists());
     machine.ok("install --dry-run --no-runtimes");
     machine.ok("uninstall --yes");
     assert!(!machine.suite_home().path().exists());

@@ -23,7 +23,7 @@ fn a_package_installs_and_claude_browses_with_it_deleted() {
 
     succeed(
         machine
-            .command(machine.suite_home().join("bin/aus"))
+            .command(machine.suite_home().path().join("bin/aus"))
             .arg("doctor"),
     );
     let mut agent = machine.agent(Harness::Claude);

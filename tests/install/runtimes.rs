@@ -92,7 +92,7 @@ fn a_download_with_another_hash_is_never_unpacked() {
     assert_has(&said, "The download of Chrome for Testing 1.0 was refused");
     assert_eq!(machine.ledger()["runtimes"], json!([]));
     assert_eq!(
-        fs::read_dir(machine.suite_home().join("runtimes"))
+        fs::read_dir(machine.suite_home().path().join("runtimes"))
             .unwrap()
             .count(),
         0

@@ -11,6 +11,7 @@ use aus_core::os::env;
 use aus_core::os::platform::display;
 use aus_core::os::platform::tab_sync::Consent;
 use aus_core::policy::overrides;
+use aus_core::state::home::Place;
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::{Capability, Runtime, Setup};
 use aus_core::{compress, desktop};
@@ -364,7 +365,7 @@ fn ledger(system: &System) -> Result<String> {
 fn own_files(system: &System) -> Result<String> {
     let binaries = bundle::BINARIES
         .iter()
-        .map(|name| system.home.join("bin").join(name));
+        .map(|name| system.home.join(Place::Bin).join(name));
     let mut wrong: Vec<_> = binaries.filter(|path| !env::is_executable(path)).collect();
     wrong.extend(
         suite::stale_adapters(&system.home)

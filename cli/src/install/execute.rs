@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use aus_core::os::budget::Budget;
 use aus_core::os::files::{self, Lock};
 use aus_core::os::platform::translate;
-use aus_core::state::home::Home;
+use aus_core::state::home::{Home, Place};
 use aus_core::state::owner;
 use aus_core::state::setup::Runtime;
 use aus_core::{compress, desktop, events};
@@ -65,7 +65,7 @@ pub fn execute(
         });
     }
     let home = &system.home;
-    let _lock = Lock::take(&home.join(suite::LOCK), &Budget::seconds(2))
+    let _lock = Lock::take(&home.join(Place::LedgerLock), &Budget::seconds(2))
         .context("Another install is running. Let it finish, then run this again")?;
     let (ledger, damaged) = Ledger::read(home)?;
     ensure!(
@@ -79,7 +79,7 @@ pub fn execute(
         system,
         home,
         ledger,
-        staging: home.join("staging"),
+        staging: home.join(Place::Staging),
     };
     run.begin(plan)?;
     let (mut outcomes, mut halted) = (Vec::new(), false);
@@ -189,7 +189,7 @@ impl Run<'_> {
             Work::Record => {}
             Work::Stop { browsers, sidecar } => self.stop(*browsers, *sidecar)?,
             Work::Deregister(target) => self.deregister(target)?,
-            Work::RestoreTranslate => translate::restore(self.home.path())?,
+            Work::RestoreTranslate => translate::restore(&self.home.join(Place::TranslatePolicy))?,
             Work::Suite => suite::install(self.home, tempfile::tempdir_in(&self.staging)?.path())?,
             Work::Use(installed) => self.adopt(installed.clone())?,
             Work::Fetch {
@@ -254,7 +254,7 @@ impl Run<'_> {
                         .map(|why| format!("Installed {} instead.\n{why}", build.label())));
                 }
                 Err(error) if error.is::<Unavailable>() => {
-                    drop(first_failure.get_or_insert(gist(&error)));
+                    first_failure.get_or_insert(gist(&error));
                 }
                 Err(error) => return Err(error),
             }
@@ -335,7 +335,7 @@ impl Run<'_> {
 
     fn prune(&self) -> Result<()> {
         let in_use = owner::records(self.home).any(|record| record.owner.process.is_alive());
-        for folder in files::entries(&self.home.join("runtimes")) {
+        for folder in files::entries(&self.home.join(Place::Runtimes)) {
             let Some(runtime) = runtimes::owner_of(&folder) else {
                 continue;
             };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use aus_core::os::{files, ids};
-use aus_core::state::home::Home;
+use aus_core::state::home::{Home, Place};
 use aus_core::state::setup::{Runtime, Setup};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -20,7 +20,6 @@ use super::targets::Target;
 const FORMAT: u64 = 1;
 /// Every tool result of a harness reads this file, so its history is short.
 const MAX_PRIOR: usize = 10;
-pub const SPARE: &str = "state.spare.json";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
@@ -79,7 +78,7 @@ impl Ledger {
             return Ok((ledger, false));
         }
         Ok((
-            Self::read_file(&home.join(SPARE))?.unwrap_or_default(),
+            Self::read_file(&home.join(Place::SpareLedger))?.unwrap_or_default(),
             home.ledger().exists(),
         ))
     }
@@ -137,7 +136,7 @@ impl Ledger {
         self.format = FORMAT;
         let bytes = serde_json::to_vec_pretty(self)?;
         files::write_durable(&home.ledger(), &bytes)?;
-        files::write_atomic(&home.join(SPARE), &bytes)
+        files::write_atomic(&home.join(Place::SpareLedger), &bytes)
     }
 
     pub fn runtime(&self, runtime: Runtime) -> Option<&Installed> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use aus_core::os::env;
-use aus_core::state::home::Home;
+use aus_core::os::{env, platform};
+use aus_core::state::home::{Home, Place};
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Runtime;
 use semver::Version;
@@ -103,7 +103,7 @@ impl Manifest {
     /// The builds of a runtime for this platform, the pin first.
     pub fn builds_of(&self, runtime: Runtime) -> impl Iterator<Item = &Build> {
         self.builds.iter().filter(move |build| {
-            build.runtime == runtime && build.platforms.contains_key(&platform())
+            build.runtime == runtime && build.platforms.contains_key(&platform::name())
         })
     }
 
@@ -137,29 +137,18 @@ impl Build {
 
     /// For a build that [`Manifest::builds_of`] gave.
     pub fn artifact(&self) -> &Artifact {
-        &self.platforms[&platform()]
+        &self.platforms[&platform::name()]
     }
 
     /// Each version has its own folder, so that an upgrade takes nothing from under a running harness.
     pub fn folder(&self, home: &Home) -> PathBuf {
-        home.join("runtimes")
+        home.join(Place::Runtimes)
             .join(format!("{}-{}", slug(self.runtime), self.version))
     }
 }
 
 pub fn slug(runtime: Runtime) -> String {
     runtime.name().to_lowercase().replace(' ', "-")
-}
-
-/// This machine, named as npm names it.
-pub fn platform() -> String {
-    let os = std::env::consts::OS.replace("macos", "darwin");
-    format!(
-        "{os}-{}",
-        std::env::consts::ARCH
-            .replace("x86_64", "x64")
-            .replace("aarch64", "arm64")
-    )
 }
 
 pub fn is_older(version: &str, than: &str) -> bool {

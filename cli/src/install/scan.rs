@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use aus_core::os::platform::display;
 use aus_core::os::{env, files};
-use aus_core::state::home::Home;
+use aus_core::state::home::{Home, Place};
 use aus_core::state::owner::{self, Harness};
 use aus_core::state::setup::Runtime;
 use serde::Serialize;
 
 use super::choices::Choices;
 use super::ledger::{Ledger, Origin};
-use super::manifest::{self, Manifest, RuntimeName};
+use super::manifest::{Manifest, RuntimeName};
 use super::targets::{self, Places, Target};
 use super::{programs, runtimes, settings, suite};
 
@@ -130,7 +130,7 @@ pub fn scan_system() -> Result<System> {
     };
     Ok(System {
         version: super::VERSION,
-        platform: manifest::platform(),
+        platform: aus_core::os::platform::name(),
         installed: ledger
             .entry
             .as_ref()
@@ -150,8 +150,8 @@ pub fn scan_system() -> Result<System> {
                 .collect(),
             suite_is_current,
             stranger: suite::stranger(&home, &ledger),
-            runtime_folders: files::entries(&home.join("runtimes")).collect(),
-            translate_is_set: home.join("translate-policy.json").exists(),
+            runtime_folders: files::entries(&home.join(Place::Runtimes)).collect(),
+            translate_is_set: home.join(Place::TranslatePolicy).exists(),
             live_owners: owner::records(&home)
                 .filter(|record| record.owner.process.is_alive())
                 .count(),

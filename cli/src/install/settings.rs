@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use aus_core::os::{files, ids};
-use aus_core::state::home::Home;
+use aus_core::state::home::{Home, Place};
 use fs_err::os::unix::fs::OpenOptionsExt;
 use nix::unistd::{AccessFlags, access};
 use serde::{Deserialize, Serialize};
@@ -108,7 +108,7 @@ pub fn edit(path: &Path, change: impl FnOnce(&mut Value) -> Result<()>) -> Resul
 pub fn keeping_style<T>(home: &Home, path: &Path, run: impl FnOnce() -> Result<T>) -> Result<T> {
     // This copy outlives a kill. It lends only its formatting, so a stale one can undo nobody's edit.
     let copy = home
-        .join("styles")
+        .join(Place::Styles)
         .join(ids::digest(&[path.as_os_str().as_bytes()]));
     if !copy.exists() {
         files::write_atomic(&copy, text(path)?.as_bytes())?;

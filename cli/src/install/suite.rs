@@ -10,39 +10,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use aus_core::os::{env, files, ids};
 use aus_core::policy::{audit, overrides};
-use aus_core::state::home::Home;
+use aus_core::state::home::{self, Home, Place};
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Capability;
 use aus_shims::bundle;
 
-use super::ledger::{self, Ledger};
+use super::ledger::Ledger;
 use super::runtimes;
 
-pub const LOCK: &str = "state.lock";
-
-/// The suite's state at the top of its home. An uninstall removes what it knows, never the folder wholesale.
-const STATE: &[&str] = &[
-    ".DS_Store",
-    ".tmp*",
-    "audit.*",
-    "auth-handoffs",
-    "cache",
-    "loop",
-    "notifier",
-    "owners",
-    "policy.json",
-    "projects",
-    "provider-chain",
-    "staging",
-    "state.json.damaged-*",
-    "styles",
-    "translate-policy.*",
-];
-/// Folders that are emptied name by name.
-const FOLDERS: [&str; 4] = ["tasks", "runtimes", "hooks", "bin"];
-
 pub fn program(home: &Home) -> PathBuf {
-    home.join("bin/aus")
+    home.join(Place::Bin).join("aus")
 }
 
 /// The adapter files that are missing, or differ from this build's.
@@ -55,7 +32,7 @@ pub fn stale_adapters(home: &Home) -> Vec<(PathBuf, String)> {
 fn stale_binaries(home: &Home) -> impl Iterator<Item = (&'static str, PathBuf)> {
     let installed = bundle::BINARIES
         .iter()
-        .map(|&name| (name, home.join("bin").join(name)));
+        .map(|&name| (name, home.join(Place::Bin).join(name)));
     installed.filter(|(name, path)| {
         !(env::is_executable(path)
             && env::sibling(name).is_ok_and(|source| same_bytes(&source, path).unwrap_or(false)))
@@ -99,7 +76,7 @@ pub fn install(home: &Home, staging: &Path) -> Result<()> {
         fs_err::File::open(&copy)?.sync_all()?;
         staged.push((copy, path));
     }
-    files::private_dir(&home.join("bin"))?;
+    files::private_dir(&home.join(Place::Bin))?;
     for (copy, path) in staged {
         fs_err::rename(copy, path)?;
     }
@@ -140,59 +117,53 @@ pub fn remove(path: &Path) -> Result<()> {
 }
 
 /// Deletes the suite but for `kept`, and returns what remains in its home.
+/// It removes what it knows, never the folder wholesale.
 pub fn purge(home: &Home, kept: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut paths = vec![home.sockets()];
-    paths.extend(
-        tasks(home)
-            .flat_map(|task| files::entries(&task))
-            .filter(|path| !kept.contains(path)),
-    );
-    paths.extend(files::entries(home.path()).filter(|path| is_state(path)));
-    paths.extend(
-        files::entries(&home.join("runtimes"))
-            .filter(|folder| runtimes::owner_of(folder).is_some()),
-    );
-    paths.extend(
-        [Harness::Claude, Harness::Pi, Harness::Dsh].map(|harness| bundle::folder(home, harness)),
-    );
-    paths.extend(bundle::files(home).into_iter().map(|(path, _)| path));
-    paths.extend(files::entries(&home.join("hooks")).filter(|path| is_named(path, ".tmp")));
-    paths.extend(
-        bundle::BINARIES
-            .iter()
-            .filter(|&&name| name != "aus")
-            .map(|name| home.join("bin").join(name)),
-    );
+    for entry in files::entries(home.path()) {
+        match Place::of(&entry) {
+            Some(place) if entry == home.join(place) => paths.extend(ours_in(home, place)),
+            None if !is_litter(&entry) => {}
+            _ => paths.push(entry),
+        }
+    }
     // Last of all, what a second attempt would need.
-    paths.extend([
-        home.join(ledger::SPARE),
-        home.ledger(),
-        home.join(LOCK),
-        program(home),
-    ]);
-    paths.iter().try_for_each(|path| remove(path))?;
-    for folder in tasks(home)
-        .chain(FOLDERS.map(|name| home.join(name)))
-        .chain([home.path().to_owned()])
-    {
+    let last = [Place::SpareLedger, Place::Ledger, Place::LedgerLock].map(|it| home.join(it));
+    let last = [&last[..], &[program(home)]].concat();
+    paths.retain(|path| !kept.contains(path) && !last.contains(path));
+    paths.iter().chain(&last).try_for_each(|it| remove(it))?;
+    let places = Place::ALL.iter().map(|&place| home.join(place));
+    for folder in tasks(home).chain(places).chain([home.path().to_owned()]) {
         let _ = std::fs::remove_dir(folder);
     }
     Ok(files::entries(home.path()).collect())
 }
 
-fn is_state(path: &Path) -> bool {
-    STATE.iter().any(|name| {
-        name.strip_suffix('*')
-            .map_or_else(|| path.ends_with(name), |prefix| is_named(path, prefix))
-    })
+/// What to delete of a place. Folders with common names are emptied name by name, as the user may keep files there.
+fn ours_in(home: &Home, place: Place) -> Vec<PathBuf> {
+    let path = home.join(place);
+    match place {
+        Place::Tasks => tasks(home).flat_map(|task| files::entries(&task)).collect(),
+        Place::Runtimes => files::entries(&path)
+            .filter(|folder| runtimes::owner_of(folder).is_some())
+            .collect(),
+        Place::Hooks => [Harness::Claude, Harness::Pi, Harness::Dsh]
+            .map(|harness| bundle::folder(home, harness))
+            .into_iter()
+            .chain(bundle::files(home).into_iter().map(|(file, _)| file))
+            .chain(files::entries(&path).filter(|it| is_litter(it)))
+            .collect(),
+        Place::Bin => bundle::BINARIES.iter().map(|it| path.join(it)).collect(),
+        _ => vec![path],
+    }
 }
 
 /// Something that shows the home to be a folder with another use, whose `cache` or `projects` would not be ours.
 /// Where nothing was ever installed, each thing must be what a build of the suite leaves behind by being used.
 pub fn stranger(home: &Home, ledger: &Ledger) -> Option<PathBuf> {
     let is_ours = *ledger != Ledger::default()
-        || (program(home).exists() && home.join("hooks/bridge.js").exists())
-        || home.path().ends_with(".agent-upgrade-suite");
+        || (program(home).exists() && home.join(Place::Hooks).join("bridge.js").exists())
+        || home.path().ends_with(home::DEFAULT_NAME);
     files::entries(home.path()).find(|path| !is_ours && !is_left_by_use(home, path))
 }
 
@@ -202,10 +173,15 @@ fn is_left_by_use(home: &Home, path: &Path) -> bool {
     };
     let holds_names =
         |names: &[&str]| holds_only(&|it| names.iter().any(|name| is_named(it, name)));
-    match path.file_name().and_then(OsStr::to_str).unwrap_or_default() {
-        "projects" | "notifier" | "owners" | "auth-handoffs" => holds_only(&ends_in_digest),
-        "cache" => holds_names(&["agent-browser", "frame.json", "frame-headless.json"]),
-        "loop" => holds_names(&[
+    let Some(place) = Place::of(path) else {
+        return path.is_file() && is_litter(path);
+    };
+    match place {
+        Place::Projects | Place::Notifier | Place::Owners | Place::Handoffs => {
+            holds_only(&ends_in_digest)
+        }
+        Place::Cache => holds_names(&["agent-browser", "frame.json", "frame-headless.json"]),
+        Place::Loop => holds_names(&[
             "asking.lock",
             "breaker.json",
             "headroom",
@@ -214,16 +190,25 @@ fn is_left_by_use(home: &Home, path: &Path) -> bool {
             "store.lock",
             "stored",
         ]),
-        "audit.jsonl" | "audit.1.jsonl" | "audit.lock" => !audit::recent(home, 1).is_empty(),
-        "policy.json" => {
+        Place::Audit | Place::PreviousAudit | Place::AuditLock => {
+            !audit::recent(home, 1).is_empty()
+        }
+        Place::UserPolicy => {
             overrides::load(home).mistakes.is_empty() || !audit::recent(home, 1).is_empty()
         }
-        name => {
-            name == LOCK
-                || FOLDERS.contains(&name)
-                || name.starts_with("translate-policy.")
-                || is_litter(path)
-        }
+        // These are emptied name by name, or have names that nothing else would use.
+        Place::Tasks
+        | Place::Runtimes
+        | Place::Hooks
+        | Place::Bin
+        | Place::LedgerLock
+        | Place::TranslatePolicy => true,
+        // Only an install makes these.
+        Place::Ledger
+        | Place::SpareLedger
+        | Place::Staging
+        | Place::Styles
+        | Place::ProviderChain => false,
     }
 }
 
@@ -236,5 +221,5 @@ fn ends_in_digest(path: &Path) -> bool {
 }
 
 fn is_litter(path: &Path) -> bool {
-    path.is_file() && (path.ends_with(".DS_Store") || is_named(path, ".tmp"))
+    path.ends_with(".DS_Store") || is_named(path, ".tmp")
 }

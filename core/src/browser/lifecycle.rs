@@ -16,7 +16,7 @@ use crate::os::channel::Channel;
 use crate::os::files::{self, Lock};
 use crate::os::process::{Process, Signal};
 use crate::os::{command, env, ids, platform};
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 use crate::state::owner::Owner;
 use crate::state::setup::Runtime;
 use crate::tools::Call;
@@ -93,7 +93,7 @@ pub(super) fn plan(call: &Call) -> Result<Plan> {
     let project = || {
         let folder = files::resolve(call.project);
         call.home
-            .join("projects")
+            .join(Place::Projects)
             .join(ids::digest(&[folder.as_os_str().as_encoded_bytes()]))
             .join("profile")
     };
@@ -124,18 +124,8 @@ pub(super) fn plan(call: &Call) -> Result<Plan> {
 /// npm's `agent-browser` command is a Node script; the program is beside it.
 fn native(path: PathBuf) -> PathBuf {
     let script = files::resolve(&path);
-    let system = if cfg!(target_os = "macos") {
-        "darwin"
-    } else {
-        "linux"
-    };
-    let cpu = if cfg!(target_arch = "aarch64") {
-        "arm64"
-    } else {
-        "x64"
-    };
     if script.ends_with("agent-browser.js") {
-        script.with_file_name(format!("agent-browser-{system}-{cpu}"))
+        script.with_file_name(format!("agent-browser-{}", platform::name()))
     } else {
         path
     }

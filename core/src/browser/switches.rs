@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::wire::Plan;
 use crate::os::files;
 use crate::os::text;
+use crate::state::home::Place;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Window {
@@ -37,7 +38,7 @@ impl Window {
 
 /// Holds how much wider and higher a window is than its viewport.
 pub fn frame_file(plan: &Plan) -> PathBuf {
-    plan.home.join("cache").join(if plan.visible {
+    plan.home.join(Place::Cache).join(if plan.visible {
         "frame.json"
     } else {
         "frame-headless.json"

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::browser::handoff::detect::{Facts, Signal};
 use crate::policy;
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 use crate::state::owner::{Owner, Task};
 
 /// The launcher's first line of input: all it needs to know.
@@ -31,7 +31,7 @@ impl Plan {
         if !self.prevent_focus {
             return Ok(self.agent_browser.clone());
         }
-        let cache = self.home.join("cache");
+        let cache = self.home.join(Place::Cache);
         crate::os::files::private_dir(&cache)?;
         Ok(aus_runtime_patch::patched_copy(
             &self.agent_browser,

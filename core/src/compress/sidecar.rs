@@ -15,7 +15,7 @@ use crate::os::files::{self, Lock};
 use crate::os::process::Process;
 use crate::os::{command, env, ids};
 use crate::policy::overrides;
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 use crate::state::setup::{Capability, Runtime, Setup};
 
 /// The variables that keep Headroom, and the libraries in it, from reporting to anyone.
@@ -47,7 +47,7 @@ pub struct Running {
 
 impl Running {
     pub fn path(home: &Home) -> PathBuf {
-        home.join("loop/sidecar.json")
+        home.join(Place::Loop).join("sidecar.json")
     }
 
     pub fn find(home: &Home) -> Option<Self> {
@@ -56,7 +56,7 @@ impl Running {
 }
 
 fn supervisor_lock(home: &Home) -> PathBuf {
-    home.join("loop/sidecar.lock")
+    home.join(Place::Loop).join("sidecar.lock")
 }
 
 /// Starts a supervisor in the background, unless Headroom is not installed or one is at work.
@@ -110,7 +110,7 @@ pub fn supervise(home: &Home, program: &Path) -> Result<()> {
     }
     let idle = Duration::from_secs(overrides::load(home).compress.headroom_idle_seconds);
     let record = Running::path(home);
-    let sidecar = Sidecar::spawn(program, &home.join("loop/headroom"))?;
+    let sidecar = Sidecar::spawn(program, &home.join(Place::Loop).join("headroom"))?;
     files::write_json(
         &record,
         &Running {
@@ -161,14 +161,14 @@ fn touch(home: &Home) {
 
 /// Headroom's answer. `None` when it is not asked: it is not running, has just failed, or is busy with another result.
 pub(super) fn ask(home: &Home, text: &str, deadline: Duration) -> Result<Option<Compressed>> {
-    let breaker = home.join("loop/breaker.json");
+    let breaker = home.join(Place::Loop).join("breaker.json");
     let is_open = files::read_json::<u64>(&breaker)
         .is_some_and(|failed| ids::now().abs_diff(failed) < BREAKER_SECONDS);
     let Some(client) = client(home, deadline).filter(|_| !is_open && text.len() <= MAX_INPUT)
     else {
         return Ok(None);
     };
-    let Some(_turn) = Lock::try_take(&home.join("loop/asking.lock"))? else {
+    let Some(_turn) = Lock::try_take(&home.join(Place::Loop).join("asking.lock"))? else {
         return Ok(None);
     };
     touch(home);

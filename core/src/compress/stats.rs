@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::os::budget::Budget;
 use crate::os::files::{self, Lock};
 use crate::os::ids;
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 
 const KEPT_DAYS: usize = 366;
 
@@ -53,7 +53,7 @@ pub struct Stats {
 }
 
 fn path(home: &Home) -> PathBuf {
-    home.join("loop/stats.json")
+    home.join(Place::Loop).join("stats.json")
 }
 
 pub fn load(home: &Home) -> Stats {

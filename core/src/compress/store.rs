@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use crate::os::budget::Budget;
 use crate::os::files::{self, Lock};
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 use crate::state::owner::Task;
 
 const FOLDER: &str = "originals";
@@ -20,7 +20,10 @@ pub fn keep(home: &Home, task: &Task, id: &str, original: &[u8], cap: u64) -> Re
         size <= cap,
         "the original is larger than loop.store_megabytes"
     );
-    let _lock = Lock::take(&home.join("loop/store.lock"), &Budget::seconds(1))?;
+    let _lock = Lock::take(
+        &home.join(Place::Loop).join("store.lock"),
+        &Budget::seconds(1),
+    )?;
     // A running total spares most calls the scan. It errs only upwards, when tasks are removed, and a scan corrects it.
     // It is written in place: replacing a file costs a flush, and a total that cannot be read only costs a scan.
     let total = File::options()
@@ -29,7 +32,7 @@ pub fn keep(home: &Home, task: &Task, id: &str, original: &[u8], cap: u64) -> Re
         .create(true)
         .truncate(false)
         .mode(0o600)
-        .open(home.join("loop/stored"))?;
+        .open(home.join(Place::Loop).join("stored"))?;
     let mut bytes = [0; 8];
     let before = match total
         .read_exact_at(&mut bytes, 0)

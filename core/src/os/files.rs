@@ -13,6 +13,9 @@ use serde::de::DeserializeOwned;
 
 use crate::os::budget::Budget;
 
+/// What [`set_aside`] adds to a name, before the time.
+pub const DAMAGED: &str = ".damaged-";
+
 /// Creates a folder and its missing parents with mode 0700.
 pub fn private_dir(path: &Path) -> Result<()> {
     DirBuilder::new()
@@ -94,7 +97,7 @@ pub fn resolve(path: &Path) -> PathBuf {
 pub fn set_aside(path: &Path) -> Result<PathBuf> {
     let mut name = path.as_os_str().to_owned();
     name.push(format!(
-        ".damaged-{}-{}",
+        "{DAMAGED}{}-{}",
         crate::os::ids::now(),
         &crate::os::ids::token()?[..6]
     ));

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::os::files::{self, Lock};
 use crate::os::ids;
 use crate::policy::Class;
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 use crate::state::owner::{Harness, Owner};
 
 /// The size at which the log becomes the previous log, of which one is kept.
@@ -71,11 +71,11 @@ pub struct Line {
 }
 
 pub fn path(home: &Home) -> PathBuf {
-    home.join("audit.jsonl")
+    home.join(Place::Audit)
 }
 
 fn previous(home: &Home) -> PathBuf {
-    home.join("audit.1.jsonl")
+    home.join(Place::PreviousAudit)
 }
 
 /// Appends a line. A log that cannot be written never fails the action.
@@ -115,7 +115,7 @@ fn append(home: &Home, line: &Line) -> Result<()> {
     // One write to a file opened for appending, so that the lines of several processes never mix.
     log.write_all(format!("{}\n", serde_json::to_string(line)?).as_bytes())?;
     if log.stream_position()? >= ROTATE_BYTES
-        && let Some(_lock) = Lock::try_take(&home.join("audit.lock"))?
+        && let Some(_lock) = Lock::try_take(&home.join(Place::AuditLock))?
         // Another writer may have rotated it between our write and our lock.
         && path(home).metadata()?.len() >= ROTATE_BYTES
     {

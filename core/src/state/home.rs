@@ -1,4 +1,4 @@
-//! The suite home, and the short private folder that holds its sockets.
+//! The suite home and its layout, and the short private folder that holds its sockets.
 
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -9,6 +9,79 @@ use serde::{Deserialize, Serialize};
 
 use crate::os::{env, files, ids};
 
+/// The suite home's name in the user's home folder.
+pub const DEFAULT_NAME: &str = ".agent-upgrade-suite";
+
+macro_rules! places {
+    ($($(#[$doc:meta])* $place:ident = $name:literal,)*) => {
+        /// Each file and folder at the top of the suite home. An uninstall deletes these and nothing else.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Place {
+            $($(#[$doc])* $place,)*
+        }
+
+        impl Place {
+            pub const ALL: &[Self] = &[$(Self::$place,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$place => $name,)*
+                }
+            }
+        }
+    };
+}
+
+places! {
+    /// The suite's programs.
+    Bin = "bin",
+    /// The adapters that the harnesses load.
+    Hooks = "hooks",
+    /// One folder for each version of a downloaded runtime.
+    Runtimes = "runtimes",
+    Ledger = "state.json",
+    /// Read when the ledger is damaged.
+    SpareLedger = "state.spare.json",
+    /// Held while an install runs.
+    LedgerLock = "state.lock",
+    /// What an install has not yet moved into place.
+    Staging = "staging",
+    /// Settings files as they were formatted before a harness rewrote them.
+    Styles = "styles",
+    /// Headroom's workspace for the provider chain.
+    ProviderChain = "provider-chain",
+    /// The user's overrides of the shipped policy.
+    UserPolicy = "policy.json",
+    /// One folder for each task.
+    Tasks = "tasks",
+    /// One folder for each owner.
+    Owners = "owners",
+    /// The browser profiles that belong to a project.
+    Projects = "projects",
+    /// The leases of waiting logins.
+    Handoffs = "auth-handoffs",
+    /// The patched agent-browser, and the size of the window's frame.
+    Cache = "cache",
+    /// Compression's counts, and its Headroom sidecar.
+    Loop = "loop",
+    Audit = "audit.jsonl",
+    PreviousAudit = "audit.1.jsonl",
+    AuditLock = "audit.lock",
+    /// The app that posts notifications on macOS.
+    Notifier = "notifier",
+    /// Chrome for Testing's translate policy on macOS, as it was before the suite set it.
+    TranslatePolicy = "translate-policy.json",
+}
+
+impl Place {
+    /// The place that an entry of the suite home is, or is a damaged copy of.
+    pub fn of(entry: &Path) -> Option<Self> {
+        let name = entry.file_name()?.to_str()?;
+        let original = name.split(files::DAMAGED).next()?;
+        Self::ALL.iter().copied().find(|it| it.name() == original)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Home(PathBuf);
 
@@ -16,7 +89,7 @@ impl Home {
     /// `AGENT_UPGRADE_HOME`, else the home that the running binary is installed in, else `~/.agent-upgrade-suite`.
     /// Nothing is created.
     pub fn from_env() -> Result<Self> {
-        let default = || Some(env::path("HOME")?.join(".agent-upgrade-suite"));
+        let default = || Some(env::path("HOME")?.join(DEFAULT_NAME));
         let path = env::path("AGENT_UPGRADE_HOME")
             .or_else(installed_in)
             .or_else(default)
@@ -37,27 +110,24 @@ impl Home {
         &self.0
     }
 
-    pub fn join(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.join(name)
+    pub fn join(&self, place: Place) -> PathBuf {
+        self.0.join(place.name())
     }
 
     pub fn ledger(&self) -> PathBuf {
-        self.join("state.json")
+        self.join(Place::Ledger)
     }
 
-    /// The user's overrides of the shipped policy.
     pub fn user_policy(&self) -> PathBuf {
-        self.join("policy.json")
+        self.join(Place::UserPolicy)
     }
 
-    /// Holds one folder per task.
     pub fn tasks(&self) -> PathBuf {
-        self.join("tasks")
+        self.join(Place::Tasks)
     }
 
-    /// Holds one folder per owner.
     pub fn owners(&self) -> PathBuf {
-        self.join("owners")
+        self.join(Place::Owners)
     }
 
     /// Where sockets live. It is under `/tmp` whatever `TMPDIR` says, because a socket's path must fit 103 bytes.
@@ -91,9 +161,9 @@ impl Home {
 /// A harness may start an installed binary without the variable that the installer had.
 fn installed_in() -> Option<PathBuf> {
     let running = std::env::current_exe().ok()?;
-    let home = running
+    let bin = running
         .parent()
-        .filter(|folder| folder.ends_with("bin"))?
-        .parent()?;
-    (home.join("state.json").is_file() && home.join("hooks").is_dir()).then(|| home.to_owned())
+        .filter(|folder| folder.ends_with(Place::Bin.name()))?;
+    let home = Home::at(bin.parent()?);
+    (home.join(Place::Ledger).is_file() && home.join(Place::Hooks).is_dir()).then_some(home.0)
 }

@@ -6,6 +6,7 @@ mod targets;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use aus_core::state::home::Place;
 use aus_core::state::setup::{Capability, Runtime};
 use serde::{Deserialize, Serialize};
 
@@ -295,7 +296,7 @@ impl<'a> Planner<'a> {
         {
             notes.push(format!(
                 "To type `aus` anywhere, add {} to PATH.",
-                self.system.show(&system.home.join("bin"))
+                self.system.show(&system.home.join(Place::Bin))
             ));
         }
         self.plan.notes.append(&mut notes);

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use aus_core::compress::sidecar::{QUIET, vocabularies};
 use aus_core::os::process::Process;
 use aus_core::os::{command, env, files};
-use aus_core::state::home::Home;
+use aus_core::state::home::{Home, Place};
 use aus_core::state::setup::{Runtime, Setup};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ pub struct Chain {
 }
 
 fn workspace(home: &Home) -> PathBuf {
-    home.join("provider-chain")
+    home.join(Place::ProviderChain)
 }
 
 fn deployment(home: &Home) -> PathBuf {

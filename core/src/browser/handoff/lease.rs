@@ -11,7 +11,7 @@ use crate::browser::wire::Page;
 use crate::os::process::Process;
 use crate::os::{files, ids};
 use crate::policy;
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 use crate::state::owner::Owner;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub struct Lease {
 }
 
 pub fn path(home: &Home, owner: &Owner) -> PathBuf {
-    home.join("auth-handoffs")
+    home.join(Place::Handoffs)
         .join(format!("{}.json", owner.name()))
 }
 

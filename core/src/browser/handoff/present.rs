@@ -8,7 +8,7 @@ use crate::browser::link::{Launcher, PROMPTLY};
 use crate::browser::wire::{Page, Request};
 use crate::os::budget::Budget;
 use crate::os::{env, platform};
-use crate::state::home::Home;
+use crate::state::home::{Home, Place};
 use crate::state::owner::{self, Harness, Owner};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,9 @@ pub(super) fn present(home: &Home, owner: &Owner, mut lease: Lease) -> Result<St
     if is_first {
         select(&mut launcher, &lease.target);
         let shown = match presentation.as_ref().unwrap_or(&Presentation::Notify) {
-            Presentation::Notify => platform::notify::handoff(home.path()).map(drop),
+            Presentation::Notify => {
+                platform::notify::handoff(&home.join(Place::Notifier)).map(drop)
+            }
             Presentation::Foreground => launcher
                 .ask::<bool>(Request::Activate, &Budget::of(PROMPTLY))
                 .map(drop),

@@ -5,8 +5,18 @@ pub mod notify;
 pub mod tab_sync;
 pub mod translate;
 
+use std::env::consts;
 use std::path::Path;
 use std::process::Command;
+
+/// This machine, named as npm and agent-browser name it: `linux-x64`, `darwin-arm64`.
+pub fn name() -> String {
+    let system = consts::OS.replace("macos", "darwin");
+    let cpu = consts::ARCH
+        .replace("x86_64", "x64")
+        .replace("aarch64", "arm64");
+    format!("{system}-{cpu}")
+}
 
 /// The folder of macOS's own programs. Tests on any system name a folder of stand-ins.
 #[derive(Debug, Clone, Copy)]

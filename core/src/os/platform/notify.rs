@@ -22,9 +22,10 @@ pub enum Route {
     NotifySend,
 }
 
-pub fn handoff(home: &Path) -> Result<Route> {
+/// On macOS the app that posts it is kept in the folder `apps`.
+pub fn handoff(apps: &Path) -> Result<Route> {
     if let Some(mac) = Mac::native() {
-        return mac.notify(home);
+        return mac.notify(apps);
     }
     let program = env::which("notify-send")
         .context("notify-send is not on PATH. Install libnotify to be notified.")?;
@@ -40,10 +41,10 @@ fn script() -> String {
 }
 
 impl Mac<'_> {
-    pub fn notify(self, home: &Path) -> Result<Route> {
+    pub fn notify(self, apps: &Path) -> Result<Route> {
         let budget = Budget::seconds(SECONDS);
         let open = |app| command::run(self.command("open").arg("-g").arg(app), &budget);
-        let Err(error) = self.helper(home, &budget).and_then(open) else {
+        let Err(error) = self.helper(apps, &budget).and_then(open) else {
             return Ok(Route::Helper);
         };
         tracing::warn!("the notification helper is unavailable: {error:#}");
@@ -55,10 +56,8 @@ impl Mac<'_> {
     }
 
     /// The app that posts the notification under its own name and icon, built at first use.
-    fn helper(self, home: &Path, budget: &Budget) -> Result<PathBuf> {
-        let folder = home
-            .join("notifier")
-            .join(ids::digest(&[script().as_bytes(), ICON]));
+    fn helper(self, apps: &Path, budget: &Budget) -> Result<PathBuf> {
+        let folder = apps.join(ids::digest(&[script().as_bytes(), ICON]));
         let app = folder.join(format!("{NAME}.app"));
         if !app.is_dir() {
             files::private_dir(&folder)?;

@@ -1,6 +1,6 @@
 //! Turns off Chrome for Testing's translate bubble on macOS, where a headed Chrome can discard the profile's setting.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -21,25 +21,22 @@ struct Prior {
 }
 
 /// Whether the policy is now in place, so that Chrome needs no feature switches against translation.
-pub fn ensure(home: &Path) -> bool {
+/// What it was before is written to `record`.
+pub fn ensure(record: &Path) -> bool {
     let set = |mac: Mac| {
-        mac.disable_translate(home)
+        mac.disable_translate(record)
             .inspect_err(|error| tracing::warn!("translate policy: {error:#}"))
     };
     Mac::native().is_some_and(|mac| set(mac).is_ok())
 }
 
 /// Puts back what [`ensure`] found. For uninstall, before the suite home goes.
-pub fn restore(home: &Path) -> Result<()> {
-    Mac::native().map_or(Ok(()), |mac| mac.restore_translate(home))
-}
-
-fn record(home: &Path) -> PathBuf {
-    home.join("translate-policy.json")
+pub fn restore(record: &Path) -> Result<()> {
+    Mac::native().map_or(Ok(()), |mac| mac.restore_translate(record))
 }
 
 impl Mac<'_> {
-    pub fn disable_translate(self, home: &Path) -> Result<()> {
+    pub fn disable_translate(self, record: &Path) -> Result<()> {
         let budget = Budget::seconds(SECONDS);
         let enabled = match self.translate_policy(&budget)?.as_deref() {
             Some("0") => return Ok(()),
@@ -47,12 +44,12 @@ impl Mac<'_> {
             None => None,
             Some(_) => bail!("{KEY} in {DOMAIN} is no boolean, so it is left alone"),
         };
-        files::write_durable(&record(home), &serde_json::to_vec(&Prior { enabled })?)?;
+        files::write_durable(record, &serde_json::to_vec(&Prior { enabled })?)?;
         self.set_translate_policy(Some(false), &budget)
     }
 
-    pub fn restore_translate(self, home: &Path) -> Result<()> {
-        let Some(Prior { enabled }) = files::read_json(&record(home)) else {
+    pub fn restore_translate(self, record: &Path) -> Result<()> {
+        let Some(Prior { enabled }) = files::read_json(record) else {
             return Ok(());
         };
         let budget = Budget::seconds(SECONDS);
@@ -60,7 +57,7 @@ impl Mac<'_> {
         if self.translate_policy(&budget)?.as_deref() == Some("0") {
             self.set_translate_policy(enabled, &budget)?;
         }
-        Ok(fs_err::remove_file(record(home))?)
+        Ok(fs_err::remove_file(record)?)
     }
 
     fn translate_policy(self, budget: &Budget) -> Result<Option<String>> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use aus_core::os::{files, ids};
+use aus_core::state::home::Place;
 use aus_shims::bundle;
 use aus_shims::claude::TOOL_PREFIX;
 use serde_json::{Value, json};
@@ -55,12 +56,15 @@ fn link_once(sandbox: &Sandbox, name: &str, target: PathBuf) -> PathBuf {
 /// Lays the adapters out in the suite home, beside a link to the build's binaries, unless they are there.
 pub fn attach(sandbox: &Sandbox) {
     let home = sandbox.suite_home();
-    if !home.join("hooks").exists() {
+    if !home.join(Place::Hooks).exists() {
         for (path, text) in bundle::files(&home) {
             files::write_atomic(&path, text.as_bytes()).unwrap();
         }
-        std::os::unix::fs::symlink(crate::binary("aus").parent().unwrap(), home.join("bin"))
-            .unwrap();
+        std::os::unix::fs::symlink(
+            crate::binary("aus").parent().unwrap(),
+            home.join(Place::Bin),
+        )
+        .unwrap();
     }
 }
 
