@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::os::budget::Budget;
 use crate::os::files::{self, Lock};
-use crate::os::ids;
+use crate::os::{calendar, ids};
 use crate::state::home::{Home, Place};
 
 const KEPT_DAYS: usize = 366;
@@ -64,42 +64,13 @@ pub fn record(home: &Home, counts: &Counts) -> Result<()> {
     let _lock = Lock::take(&path(home).with_extension("lock"), &Budget::seconds(1))?;
     let mut stats = load(home);
     stats.total.add(counts);
-    stats.days.entry(date(ids::now())).or_default().add(counts);
+    stats
+        .days
+        .entry(calendar::date(ids::now()))
+        .or_default()
+        .add(counts);
     if stats.days.len() > KEPT_DAYS {
         stats.days.pop_first();
     }
     files::write_json(&path(home), &stats)
-}
-
-fn date(seconds: u64) -> String {
-    let (mut year, mut month, mut day) = (1970_u64, 1, seconds / 86_400);
-    loop {
-        let length = match month {
-            2 => {
-                28 + u64::from(
-                    year.is_multiple_of(4)
-                        && (!year.is_multiple_of(100) || year.is_multiple_of(400)),
-                )
-            }
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        if day < length {
-            return format!("{year}-{month:02}-{:02}", day + 1);
-        }
-        (year, month, day) = (year + month / 12, month % 12 + 1, day - length);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::date;
-
-    #[test]
-    fn dates_follow_the_calendar() {
-        assert_eq!(date(0), "1970-01-01");
-        assert_eq!(date(951_782_400), "2000-02-29");
-        assert_eq!(date(1_798_761_599), "2026-12-31");
-        assert_eq!(date(4_107_542_400), "2100-03-01");
-    }
 }

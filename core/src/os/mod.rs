@@ -1,6 +1,7 @@
 //! Processes, files, the environment, deadlines, and what differs by platform.
 
 pub mod budget;
+pub mod calendar;
 pub mod channel;
 pub mod command;
 pub mod env;
