@@ -76,7 +76,7 @@ impl Draft {
             && found.matches == 0
         {
             self.line(format!(
-                "Nothing matches {}. The search is for literal text, in any case.",
+                "Nothing matches {}. The search is for text or a regular expression, in any case.",
                 quote(needle, 80)
             ));
             return Ok(());

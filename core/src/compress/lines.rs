@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr2};
 
-/// A longer line counts as several, so that retrieval can page through it.
-pub const ROW_BYTES: usize = 4096;
+use crate::tools::pager;
 
 const ESC: u8 = 0x1b;
 
@@ -16,22 +15,6 @@ pub struct Line<'a> {
     pub row: usize,
     /// It is a frame that the next one was drawn over.
     pub overwritten: bool,
-}
-
-/// The pieces that retrieval counts, each with its line end. Together they are `text`.
-pub fn rows(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let most = text.len().min(ROW_BYTES);
-        let starts_character = |&at: &usize| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
-        let cut = || {
-            (most.saturating_sub(3)..=most)
-                .rfind(starts_character)
-                .unwrap_or(most)
-        };
-        let row;
-        (row, text) = text.split_at(memchr(b'\n', &text[..most]).map_or_else(cut, |at| at + 1));
-        (!row.is_empty()).then_some(row)
-    })
 }
 
 pub fn split(text: &[u8]) -> Vec<Line<'_>> {
@@ -62,7 +45,7 @@ pub fn split(text: &[u8]) -> Vec<Line<'_>> {
                 overwritten: false,
             });
         }
-        row += rows(raw).count();
+        row += pager::lines(raw).count();
     }
     lines
 }
@@ -142,7 +125,7 @@ impl Bytes for [u8] {
 
 #[cfg(test)]
 mod tests {
-    use super::{ROW_BYTES, rows, split};
+    use super::split;
 
     #[test]
     fn escapes_go_and_frames_are_told_from_lines() {
@@ -162,15 +145,5 @@ mod tests {
             ]
             .concat()
         );
-    }
-
-    #[test]
-    fn a_long_line_is_cut_between_characters() {
-        let text = "語".repeat(ROW_BYTES) + "\nend";
-        let pieces: Vec<_> = rows(text.as_bytes())
-            .map(|row| str::from_utf8(row).unwrap())
-            .collect();
-        assert_eq!(pieces.concat(), text);
-        assert_eq!(split(text.as_bytes())[1].row, pieces.len());
     }
 }

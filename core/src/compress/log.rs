@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use super::form::{self, Form};
 use super::lines::{self, Bytes, Line};
 use super::protect::{self, Mark};
-use super::shapes::{self, MIN_LINES, Standing};
+use super::shapes::{self, MIN_LINES, Novelty};
 
 /// Up to this many warnings are all shown. More are folded by shape, like other lines.
 const FEW_WARNINGS: usize = 50;
@@ -245,16 +245,16 @@ impl<'a> Log<'a> {
 }
 
 fn by_frequency(lines: &[Line], forms: &[Form]) -> Vec<Role> {
-    let standings = shapes::standings(lines, forms);
+    let novelties = shapes::novelties(lines, forms);
     let has_no_shape = |at: usize| {
-        matches!(forms[at], Form::Event | Form::Plain) && standings[at] == Standing::Alone
+        matches!(forms[at], Form::Event | Form::Plain) && novelties[at] == Novelty::Unique
     };
     let alone = (0..lines.len()).filter(|&at| has_no_shape(at)).count();
     let alone_is_rare = alone < 200 || alone * 2 < lines.len();
     let many_passed = forms.iter().filter(|form| **form == Form::Passed).count() >= MIN_LINES;
     let first_passed = forms.iter().position(|form| *form == Form::Passed);
-    let role = |(at, line): (usize, &Line)| match (forms[at], standings[at]) {
-        (Form::Blank, _) | (_, Standing::Routine) => Role::Routine,
+    let role = |(at, line): (usize, &Line)| match (forms[at], novelties[at]) {
+        (Form::Blank, _) | (_, Novelty::Routine) => Role::Routine,
         (Form::Passed, _) if many_passed && Some(at) != first_passed => Role::Routine,
         _ if line.overwritten && is_progress(&line.text) => Role::Routine,
         _ if has_no_shape(at) && !alone_is_rare => Role::Unsorted,

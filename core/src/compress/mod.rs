@@ -1,6 +1,6 @@
 //! The loop capability: large tool results made small, with nothing important lost and the original kept.
 
-mod exact;
+mod fidelity;
 mod form;
 mod guard;
 mod headroom;
@@ -57,7 +57,7 @@ pub struct Input<'a> {
 
 /// The text to show in place of a result, or `None` to leave it as it is. It never fails.
 pub fn result(home: &Home, owner: &Owner, task: &Task, input: &Input) -> Option<String> {
-    if exact::latitude(input.tool, input.command) == exact::Latitude::Exact
+    if fidelity::required(input.tool, input.command) == fidelity::Fidelity::Exact
         || !Setup::load(home).has(Capability::Loop)
     {
         return None;

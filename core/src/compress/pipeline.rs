@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::exact::{self, Latitude};
+use super::fidelity::{self, Fidelity};
 use super::headroom::Compressed;
 use super::log::{Log, Role};
 use super::{Input, guard, json, protect, sidecar, store};
@@ -31,9 +31,9 @@ pub struct Shorter {
 
 impl Pipeline<'_> {
     pub fn run(&self, input: &Input, original: &[u8]) -> Result<Option<Shorter>> {
-        let latitude = exact::latitude(input.tool, input.command);
+        let fidelity = fidelity::required(input.tool, input.command);
         let in_range = (self.policy.threshold_bytes..=MAX_BYTES).contains(&original.len());
-        if latitude == Latitude::Exact || !in_range || original.starts_with(MARKER.as_bytes()) {
+        if fidelity == Fidelity::Exact || !in_range || original.starts_with(MARKER.as_bytes()) {
             return Ok(None);
         }
         let shown = input.shown.unwrap_or(input.text);
@@ -42,7 +42,7 @@ impl Pipeline<'_> {
             .unwrap_or(original);
         let (body, how, reveals) = if let Some(minified) = json::minify(content) {
             (self.json(minified)?, "with every value kept", false)
-        } else if latitude == Latitude::Any
+        } else if fidelity == Fidelity::Lossy
             && let Some(log) = Log::read(content, &protect::patterns(&self.policy.protected)?)
         {
             let is_preview = shown.len() < original.len();

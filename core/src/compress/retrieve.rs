@@ -4,17 +4,17 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use regex::bytes::RegexBuilder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{lines, sidecar, stats, store};
+use super::{sidecar, stats, store};
 use crate::policy::Class;
 use crate::policy::audit::{self, Action, Outcome};
 use crate::state::home::Home;
-use crate::tools::{Call, Reply, Spec, Tools};
+use crate::tools::{Call, Reply, Spec, Tools, pager};
 
-const MAX_PATTERN: usize = 1000;
+/// The room that a full reply leaves for the line that says how to go on.
+const NOTE_BYTES: usize = 80;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,63 +62,54 @@ fn select(original: &[u8], request: &Request, bytes: usize) -> Result<Vec<u8>> {
         request.limit != Some(0),
         "A limit of 0 shows nothing. Give 1 or more, or leave it out."
     );
-    let (first, total) = (request.offset.unwrap_or(1), lines::rows(original).count());
+    let (first, total) = (request.offset.unwrap_or(1), pager::lines(original).count());
     ensure!(
         first <= total,
         "There is no line {first}: the lines are 1 to {total}."
     );
-    let pattern = request
+    let found = request
         .grep
         .as_deref()
         .filter(|grep| !grep.is_empty())
-        .map(pattern)
-        .transpose()?;
-    let rows = (1..)
-        .zip(lines::rows(original))
-        .skip(first.saturating_sub(1));
-    let found = rows.filter(|(_, row)| {
-        pattern
-            .as_ref()
-            .is_none_or(|it| it.is_match(row.trim_ascii_end()))
-    });
-    let mut text = Vec::new();
-    for (number, row) in found.take(request.limit.unwrap_or(usize::MAX)) {
-        let is_full = !text.is_empty() && text.len() + row.len() + 80 > bytes;
-        if (is_full || pattern.is_some()) && text.last().is_some_and(|byte| *byte != b'\n') {
-            text.push(b'\n');
-        }
-        if is_full {
-            write!(text, "[More follows, of {total} lines: offset={number}]")?;
-            break;
-        }
-        if pattern.is_some() {
+        .map(|grep| pager::matching(pager::lines(original), grep));
+    let is_found = |number: usize| {
+        let found = found.as_ref();
+        found.is_none_or(|found| found.binary_search(&(number - 1)).is_ok())
+    };
+    let wanted = (1..)
+        .zip(pager::lines(original))
+        .filter(|&(number, _)| number >= first && is_found(number))
+        .take(request.limit.unwrap_or(usize::MAX));
+
+    let (mut text, mut starts) = (Vec::new(), Vec::new());
+    for (number, line) in wanted {
+        starts.push((text.len(), number));
+        if found.is_some() {
             write!(text, "{number}:")?;
         }
-        text.extend_from_slice(row);
+        text.extend_from_slice(line);
+        if found.is_some() {
+            end_line(&mut text);
+        }
+        if text.len() > bytes && starts.len() > 1 {
+            break;
+        }
+    }
+    // A page may end inside a long line, but the next one can only start at a number.
+    let page = pager::first_page(&text, bytes.saturating_sub(NOTE_BYTES)).len();
+    let next = starts.iter().skip(1).rfind(|(start, _)| *start <= page);
+    if let Some(&(start, number)) = next.or(starts.get(1)).filter(|_| text.len() > bytes) {
+        text.truncate(start);
+        end_line(&mut text);
+        write!(text, "[More follows, of {total} lines: offset={number}]")?;
     }
     Ok(text)
 }
 
-/// Matches the text as it is written, or as a regular expression if it is one, in any case.
-fn pattern(grep: &str) -> Result<regex::bytes::Regex> {
-    ensure!(
-        grep.len() <= MAX_PATTERN,
-        "The search is longer than {MAX_PATTERN} bytes. Search for a part of it."
-    );
-    let build = |pattern: &str| {
-        RegexBuilder::new(pattern)
-            .case_insensitive(true)
-            .size_limit(1 << 20)
-            .build()
-    };
-    let literal = regex::escape(grep);
-    // Read as an expression, `[WARN]` is any one of four letters, which nobody means.
-    let is_expression = build(grep).is_ok() && !(grep.starts_with('[') && grep.ends_with(']'));
-    Ok(build(&if is_expression {
-        format!("{literal}|{grep}")
-    } else {
-        literal
-    })?)
+fn end_line(text: &mut Vec<u8>) {
+    if !text.ends_with(b"\n") {
+        text.push(b'\n');
+    }
 }
 
 pub fn specs() -> Vec<Spec> {

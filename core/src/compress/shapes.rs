@@ -7,14 +7,15 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use super::form::Form;
-use super::lines::{Bytes, Line, ROW_BYTES};
+use super::lines::{Bytes, Line};
+use crate::tools::pager::LINE_BYTES;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum Novelty {
     /// Like no other lines.
-    Alone,
+    Unique,
     /// An example of its shape, or an exception to it.
-    Telling,
+    Notable,
     Routine,
 }
 
@@ -44,12 +45,12 @@ struct Token {
     size: f32,
 }
 
-/// The standing of each line. Only events and plain lines have shapes.
-pub fn standings(lines: &[Line], forms: &[Form]) -> Vec<Standing> {
+/// The novelty of each line. Only events and plain lines have shapes.
+pub fn novelties(lines: &[Line], forms: &[Form]) -> Vec<Novelty> {
     let mut shapes: Map<Shape> = Map::default();
     let mut tokens = Vec::new();
     for (at, line) in lines.iter().enumerate() {
-        if matches!(forms[at], Form::Event | Form::Plain) && line.text.len() <= ROW_BYTES {
+        if matches!(forms[at], Form::Event | Form::Plain) && line.text.len() <= LINE_BYTES {
             tokenize(&line.text, &mut tokens);
             let first_word = tokens
                 .iter()
@@ -69,21 +70,21 @@ pub fn standings(lines: &[Line], forms: &[Form]) -> Vec<Standing> {
         .filter(|s| s.lines.len() >= MIN_LINES && !s.tokens.is_empty())
         .collect();
     shapes.sort_by_key(|shape| (shape.lines.len(), shape.lines[0]));
-    let mut standings = vec![Standing::Alone; lines.len()];
+    let mut novelties = vec![Novelty::Unique; lines.len()];
     let mut spent = 0;
     for shape in shapes {
         spent += shape.bytes;
         let minor = shape.lines.len() <= rare(lines.len() / 2) && spent <= MINOR_SHAPES_BYTES;
         let judged = if minor {
-            vec![Standing::Telling; shape.lines.len()]
+            vec![Novelty::Notable; shape.lines.len()]
         } else {
             shape.judge(forms)
         };
-        for (&at, standing) in shape.lines.iter().zip(judged) {
-            standings[at] = standing;
+        for (&at, novelty) in shape.lines.iter().zip(judged) {
+            novelties[at] = novelty;
         }
     }
-    standings
+    novelties
 }
 
 /// How often something may occur among `lines` and still be rare.
@@ -101,48 +102,48 @@ struct Shape {
 
 /// What the columns have to say about one line.
 #[derive(Clone, Default)]
-struct Tally {
+struct Evidence {
     /// Words that it shares with many lines, and those of them that it shares with most.
     common: usize,
     fixed: usize,
     uncommon: usize,
     /// The last of its common words so far.
     context: u64,
-    telling: bool,
+    notable: bool,
 }
 
 impl Shape {
-    fn judge(&self, forms: &[Form]) -> Vec<Standing> {
+    fn judge(&self, forms: &[Form]) -> Vec<Novelty> {
         let count = self.lines.len();
         let width = self.tokens.len() / count;
-        let mut tallies = vec![Tally::default(); count];
+        let mut evidence = vec![Evidence::default(); count];
         for column in 0..width {
             let column: Vec<_> = self.tokens[column..].iter().step_by(width).collect();
-            weigh_values(&column, &mut tallies);
-            find_outliers(&column, &mut tallies);
+            weigh_values(&column, &mut evidence);
+            find_outliers(&column, &mut evidence);
         }
-        tallies[0].telling = true;
+        evidence[0].notable = true;
         // The last of a long series is how it ended.
-        tallies[count - 1].telling |= count >= 50;
-        let standing = |(tally, &at): (&Tally, &usize)| {
+        evidence[count - 1].notable |= count >= 50;
+        let novelty = |(line, &at): (&Evidence, &usize)| {
             // Without a time or a level, only fixed wording tells a message from a record.
             let templated = match forms[at] {
                 Form::Event => {
-                    tally.common > 0 && (tally.uncommon <= 1 || tally.common >= 2 * tally.uncommon)
+                    line.common > 0 && (line.uncommon <= 1 || line.common >= 2 * line.uncommon)
                 }
-                _ => 2 * tally.fixed > tally.common + tally.uncommon,
+                _ => 2 * line.fixed > line.common + line.uncommon,
             };
-            match (templated, tally.telling) {
-                (false, _) => Standing::Alone,
-                (true, true) => Standing::Telling,
-                (true, false) => Standing::Routine,
+            match (templated, line.notable) {
+                (false, _) => Novelty::Unique,
+                (true, true) => Novelty::Notable,
+                (true, false) => Novelty::Routine,
             }
         };
-        tallies.iter().zip(&self.lines).map(standing).collect()
+        evidence.iter().zip(&self.lines).map(novelty).collect()
     }
 }
 
-fn weigh_values(column: &[&Token], tallies: &mut [Tally]) {
+fn weigh_values(column: &[&Token], evidence: &mut [Evidence]) {
     let lines = column.len();
     let mut values: Map<(usize, usize)> = Map::default();
     for (at, token) in column.iter().enumerate() {
@@ -156,9 +157,9 @@ fn weigh_values(column: &[&Token], tallies: &mut [Tally]) {
     let few_exceptions = exceptions <= (lines / 20).clamp(1, 50);
     let is_status = |repeats: usize| values.len() <= STATUSES && lines >= repeats * values.len();
     if exceptions > 0 && !few_exceptions {
-        find_exceptions_in_context(column, tallies);
+        find_exceptions_in_context(column, evidence);
     }
-    for (at, (token, tally)) in column.iter().zip(tallies).enumerate() {
+    for (at, (token, line)) in column.iter().zip(evidence).enumerate() {
         let (count, first) = values[&token.value];
         let (words, is_news, is_example) = match token.kind {
             Kind::Word => (1, exceptions <= (lines / 4).min(200), is_status(3)),
@@ -170,38 +171,38 @@ fn weigh_values(column: &[&Token], tallies: &mut [Tally]) {
                 is_status(10),
             ),
         };
-        tally.telling |= (is_news && count <= exceptional) || (is_example && at == first);
+        line.notable |= (is_news && count <= exceptional) || (is_example && at == first);
         if count <= rare(lines) {
-            tally.uncommon += words;
+            line.uncommon += words;
         } else if words > 0 {
-            tally.common += words;
-            tally.fixed += if count * 4 >= lines { words } else { 0 };
-            tally.context = token.value;
+            line.common += words;
+            line.fixed += if count * 4 >= lines { words } else { 0 };
+            line.context = token.value;
         }
     }
 }
 
 /// Two messages can share a shape, and a column be a variable in one and wording in the other.
 /// So a word is also news if nearly every line with the same word before it goes on differently.
-fn find_exceptions_in_context(column: &[&Token], tallies: &mut [Tally]) {
-    let pair = |token: &Token, tally: &Tally| token.value ^ tally.context.rotate_left(17);
+fn find_exceptions_in_context(column: &[&Token], evidence: &mut [Evidence]) {
+    let pair = |token: &Token, line: &Evidence| token.value ^ line.context.rotate_left(17);
     let mut pairs: Map<usize> = Map::default();
     let mut contexts: Map<(usize, usize)> = Map::default();
-    for (token, tally) in column.iter().zip(&*tallies) {
-        let count = pairs.entry(pair(token, tally)).or_default();
+    for (token, line) in column.iter().zip(&*evidence) {
+        let count = pairs.entry(pair(token, line)).or_default();
         *count += 1;
-        let (lines, most) = contexts.entry(tally.context).or_default();
+        let (lines, most) = contexts.entry(line.context).or_default();
         (*lines, *most) = (*lines + 1, (*most).max(*count));
     }
-    for (token, tally) in column.iter().zip(tallies) {
-        let (lines, most) = contexts[&tally.context];
-        tally.telling |=
-            pairs[&pair(token, tally)] < most && lines - most <= rare(lines) && most >= 20;
+    for (token, line) in column.iter().zip(evidence) {
+        let (lines, most) = contexts[&line.context];
+        line.notable |=
+            pairs[&pair(token, line)] < most && lines - most <= rare(lines) && most >= 20;
     }
 }
 
 /// The largest few of the quantities that are eight times what nine in ten stay under.
-fn find_outliers(column: &[&Token], tallies: &mut [Tally]) {
+fn find_outliers(column: &[&Token], evidence: &mut [Evidence]) {
     let mut sizes: Vec<_> = column
         .iter()
         .map(|token| token.size)
@@ -213,8 +214,8 @@ fn find_outliers(column: &[&Token], tallies: &mut [Tally]) {
     let (tenth, most) = (sizes.len() / 10, rare(sizes.len() / 2));
     let mut nth_largest = |n| *sizes.select_nth_unstable_by(n, |a, b| b.total_cmp(a)).1;
     let bar = (8.0 * nth_largest(tenth)).max(nth_largest(most));
-    for (token, tally) in column.iter().zip(tallies) {
-        tally.telling |= token.size > bar;
+    for (token, line) in column.iter().zip(evidence) {
+        line.notable |= token.size > bar;
     }
 }
 

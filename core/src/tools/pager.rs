@@ -1,6 +1,13 @@
 //! Pages and search for text too large for one reply. Both take time linear in the text.
 
+mod search;
+
 use std::ops::Range;
+
+pub use self::search::matching;
+
+/// A longer line counts as several, so that it can be read by line number too.
+pub const LINE_BYTES: usize = 4096;
 
 /// A row of at most this many lines and bytes is shown whole around a match.
 const SMALL_LINES: usize = 16;
@@ -24,7 +31,7 @@ pub struct OutOfRange {
 pub fn page(text: &str, number: usize, limit: usize) -> Result<Page<'_>, OutOfRange> {
     let (mut rest, mut count, mut wanted) = (text, 0, None);
     while count == 0 || !rest.is_empty() {
-        let (this, after) = rest.split_at(page_end(rest, limit));
+        let (this, after) = rest.split_at(first_page(rest.as_bytes(), limit).len());
         count += 1;
         if count == number {
             wanted = Some(this);
@@ -36,16 +43,30 @@ pub fn page(text: &str, number: usize, limit: usize) -> Result<Page<'_>, OutOfRa
         .ok_or(OutOfRange { number, count })
 }
 
-fn page_end(text: &str, limit: usize) -> usize {
+/// The whole lines that fit in `limit` bytes; else the whole characters that do; else one character.
+pub fn first_page(text: &[u8], limit: usize) -> &[u8] {
     if text.len() <= limit {
-        return text.len();
+        return text;
     }
-    match memchr::memrchr(b'\n', &text.as_bytes()[..limit]) {
-        Some(newline) => newline + 1,
-        None => text
-            .floor_char_boundary(limit)
-            .max(text.ceil_char_boundary(1)),
-    }
+    let starts_character = |&at: &usize| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
+    let end = memchr::memrchr(b'\n', &text[..limit])
+        .map(|newline| newline + 1)
+        .or_else(|| (limit.saturating_sub(3).max(1)..=limit).rfind(starts_character))
+        .or_else(|| (1..=4).find(starts_character).filter(|_| limit < 4))
+        .unwrap_or(limit.max(1));
+    &text[..end]
+}
+
+/// The lines as they are numbered, each with its line end. Together they are `text`, which need not be UTF-8.
+pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    std::iter::from_fn(move || {
+        let near = &text[..text.len().min(LINE_BYTES)];
+        let end = memchr::memchr(b'\n', near)
+            .map_or_else(|| first_page(text, LINE_BYTES).len(), |newline| newline + 1);
+        let line;
+        (line, text) = text.split_at(end);
+        (!line.is_empty()).then_some(line)
+    })
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,14 +77,14 @@ pub struct Found {
     pub matches: usize,
 }
 
-/// The lines that contain `needle`, taken literally and in any case. In an indented tree each comes with its ancestors
+/// The lines that [`matching`] finds. In an indented tree each comes with its ancestors
 /// and with the small row that it is part of, so that one of many alike can be told from the rest and acted on.
 pub fn grep(tree: &str, needle: &str) -> Found {
-    let (lines, needle) = (outline(tree), fold(needle));
+    let lines = outline(tree);
     let mut shown = vec![false; lines.len()];
-    let mut matches = 0;
-    for index in (0..lines.len()).filter(|&index| fold(lines[index].text).contains(&needle)) {
-        matches += 1;
+    let found = matching(lines.iter().map(|line| line.text.as_bytes()), needle);
+    let matches = found.len();
+    for index in found {
         let context = context(&lines, index);
         // A line that is shown has its ancestors shown, so each is climbed once.
         let mut above = lines[context.start].parent;
@@ -154,20 +175,6 @@ fn is_row(line: &str) -> bool {
         .any(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
-/// Going through upper case makes `ß` equal `ss`, and a final sigma equal any other.
-fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    let letters = text
-        .chars()
-        .flat_map(char::to_lowercase)
-        .flat_map(char::to_uppercase)
-        .flat_map(char::to_lowercase);
-    // `İ` leaves its dot behind as a mark of its own.
-    letters.filter(|&c| c != '\u{307}').collect()
-}
-
 #[cfg(test)]
 mod tests {
     use std::fmt::Write;
@@ -244,6 +251,15 @@ mod tests {
             "There is no page 3: the pages are 1 to 2."
         );
         assert!(page("a", 0, 2).is_err());
+    }
+
+    #[test]
+    fn a_long_line_is_cut_between_characters() {
+        let text = "語".repeat(LINE_BYTES) + "\nend";
+        let pieces: Vec<_> = lines(text.as_bytes())
+            .map(|line| str::from_utf8(line).unwrap())
+            .collect();
+        assert_eq!((pieces.len(), pieces.concat()), (5, text));
     }
 
     proptest! {

@@ -6,7 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{choice, write};
 use crate::compress::log::{Log, Role};
-use crate::compress::{exact, json, lines};
+use crate::compress::{fidelity, json};
+use crate::tools::pager;
 
 /// A log line for the number `n`, and whether the policy says that it must survive.
 fn line(kind: u8, n: usize) -> (String, bool) {
@@ -111,8 +112,8 @@ proptest! {
     fn any_bytes_are_safe(before in noise(), repeated in noise(), after in noise()) {
         let routine = b"\n10:00:00 INFO served an order".repeat(200);
         let text = [&before, &routine, &b"\n10:00:00 ERROR no disk\n"[..], &repeated.repeat(6), &after].concat();
-        prop_assert_eq!(&lines::rows(&text).collect::<Vec<_>>().concat(), &text);
-        exact::latitude("Bash", Some(&String::from_utf8_lossy(&before)));
+        prop_assert_eq!(&pager::lines(&text).collect::<Vec<_>>().concat(), &text);
+        fidelity::required("Bash", Some(&String::from_utf8_lossy(&before)));
         json::minify(&before);
         if let Some(log) = Log::read(&text, &[]) {
             let shortened = write(&log, |at| log.roles[at] > Role::Routine);

@@ -4,13 +4,13 @@ use super::shell::{self, Stage};
 
 /// How much may change, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Latitude {
+pub enum Fidelity {
     /// A file, a search or a diff, which an edit may quote.
     Exact,
     /// A listing or an answer to a query: JSON may be written shorter, and nothing may be left out.
     Lossless,
     /// Whatever the text turns out to be decides.
-    Any,
+    Lossy,
 }
 
 const EXACT_TOOLS: &str = "read view cat grep glob search find ls edit editor write patch diff file files fetch \
@@ -54,17 +54,17 @@ const READS: &[&str] = &[
 const MAX_DEPTH: usize = 4;
 const MAX_COMMAND: usize = 1 << 20;
 
-pub fn latitude(tool: &str, command: Option<&str>) -> Latitude {
+pub fn required(tool: &str, command: Option<&str>) -> Fidelity {
     let words = name_words(tool.rsplit("__").next().unwrap_or(tool));
     let named = |list| words.split(' ').any(|word| among(list, word));
     let by_tool = if named(EXACT_TOOLS) {
-        Latitude::Exact
+        Fidelity::Exact
     } else if tool.is_empty() || (named(SHELL_TOOLS) && !named(QUERY_TOOLS)) {
-        Latitude::Any
+        Fidelity::Lossy
     } else {
-        Latitude::Lossless
+        Fidelity::Lossless
     };
-    by_tool.min(command.map_or(Latitude::Any, |command| of_command(command, 0)))
+    by_tool.min(command.map_or(Fidelity::Lossy, |command| of_command(command, 0)))
 }
 
 /// `WebFetch` and `web_fetch` both give `web fetch`.
@@ -89,12 +89,12 @@ fn among(list: &str, word: &str) -> bool {
 }
 
 /// The strictest of all that reaches the terminal, since one result cannot be taken apart by command.
-fn of_command(command: &str, depth: usize) -> Latitude {
+fn of_command(command: &str, depth: usize) -> Fidelity {
     if depth > MAX_DEPTH
         || command.len() > MAX_COMMAND
         || READS.iter().any(|read| command.contains(read))
     {
-        return Latitude::Exact;
+        return Fidelity::Exact;
     }
     let stages = shell::stages(command);
     let seen = |pipeline: &&[Stage]| pipeline.last().is_some_and(|last| !last.redirected);
@@ -102,17 +102,17 @@ fn of_command(command: &str, depth: usize) -> Latitude {
     shown
         .map(|stage| of_stage(stage, depth))
         .min()
-        .unwrap_or(Latitude::Any)
+        .unwrap_or(Fidelity::Lossy)
 }
 
-fn of_stage(stage: &Stage, depth: usize) -> Latitude {
+fn of_stage(stage: &Stage, depth: usize) -> Fidelity {
     let start = stage
         .words
         .iter()
         .take_while(|word| among(KEYWORDS, word) || word.contains('='))
         .count();
     let Some((first, arguments)) = stage.words[start..].split_first() else {
-        return Latitude::Any;
+        return Fidelity::Lossy;
     };
     if !among(WRAPPERS, basename(first)) || arguments.is_empty() {
         return of_program(basename(first), arguments, stage.piped);
@@ -134,14 +134,14 @@ fn of_stage(stage: &Stage, depth: usize) -> Latitude {
             }
             name => of_program(name, &arguments[at + 1..], piped),
         });
-    inner.fold(of_verbs(arguments), Latitude::min)
+    inner.fold(of_verbs(arguments), Fidelity::min)
 }
 
 fn basename(word: &str) -> &str {
     word.rsplit('/').next().unwrap_or(word)
 }
 
-fn of_program(name: &str, arguments: &[String], piped: bool) -> Latitude {
+fn of_program(name: &str, arguments: &[String], piped: bool) -> Fidelity {
     let any = |test: fn(&str) -> bool| arguments.iter().any(|argument| test(argument));
     let flag = |letters: &[char]| {
         arguments
@@ -150,32 +150,32 @@ fn of_program(name: &str, arguments: &[String], piped: bool) -> Latitude {
     };
     let names_no_file = !any(|word| !word.starts_with(['-', '+']) && word.parse::<u64>().is_err());
     match name {
-        "tee" if piped => Latitude::Any,
-        _ if among(CONDUITS, name) && piped && names_no_file => Latitude::Any,
-        "sed" | "perl" if any(|word| word.starts_with("-i") || word == "-pi") => Latitude::Any,
+        "tee" if piped => Fidelity::Lossy,
+        _ if among(CONDUITS, name) && piped && names_no_file => Fidelity::Lossy,
+        "sed" | "perl" if any(|word| word.starts_with("-i") || word == "-pi") => Fidelity::Lossy,
         "git" if subcommand(arguments).is_some_and(|verb| among(NOISY_VERBS, verb)) => {
             of_verbs(arguments)
         }
-        "gh" if any(|word| word.starts_with("--log")) => Latitude::Any,
-        "set" if !arguments.is_empty() => Latitude::Any,
-        "jq" if piped && arguments.len() <= 1 => Latitude::Lossless,
-        "find" | "fd" if any(|word| word.starts_with("-exec") || word == "-x") => Latitude::Exact,
+        "gh" if any(|word| word.starts_with("--log")) => Fidelity::Lossy,
+        "set" if !arguments.is_empty() => Fidelity::Lossy,
+        "jq" if piped && arguments.len() <= 1 => Fidelity::Lossless,
+        "find" | "fd" if any(|word| word.starts_with("-exec") || word == "-x") => Fidelity::Exact,
         "echo" | "printf" if any(|word| word.split("$(").skip(1).any(substitution_reads)) => {
-            Latitude::Exact
+            Fidelity::Exact
         }
         "perl" | "ruby" if any(|word| among("-n -p -ne -pe -lne -ane -nle", word)) => {
-            Latitude::Exact
+            Fidelity::Exact
         }
-        "gzip" | "gunzip" | "xz" | "zstd" | "bzip2" if flag(&['c']) => Latitude::Exact,
+        "gzip" | "gunzip" | "xz" | "zstd" | "bzip2" if flag(&['c']) => Fidelity::Exact,
         "tar"
             if flag(&['O', 't']) || arguments.first().is_some_and(|mode| mode.starts_with('t')) =>
         {
-            Latitude::Exact
+            Fidelity::Exact
         }
-        "unzip" | "dpkg" if flag(&['p', 'l', 'L', 'c']) => Latitude::Exact,
-        "wget" if any(|word| word.ends_with('-')) => Latitude::Lossless,
-        _ if among(CONDUITS, name) || among(READERS, name) => Latitude::Exact,
-        _ if among(LISTERS, name) => Latitude::Lossless.min(of_verbs(arguments)),
+        "unzip" | "dpkg" if flag(&['p', 'l', 'L', 'c']) => Fidelity::Exact,
+        "wget" if any(|word| word.ends_with('-')) => Fidelity::Lossless,
+        _ if among(CONDUITS, name) || among(READERS, name) => Fidelity::Exact,
+        _ if among(LISTERS, name) => Fidelity::Lossless.min(of_verbs(arguments)),
         _ => of_verbs(arguments),
     }
 }
@@ -198,38 +198,38 @@ fn subcommand(arguments: &[String]) -> Option<&str> {
 }
 
 /// Programs that we do not know still use the usual words for listing and showing, as in `mvn dependency:tree`.
-fn of_verbs(arguments: &[String]) -> Latitude {
+fn of_verbs(arguments: &[String]) -> Fidelity {
     let flags = arguments.iter().filter(|word| word.starts_with('-'));
     let verbs = arguments
         .iter()
         .filter(|word| !word.starts_with('-'))
         .take(3);
     let of_word = |word: &String| match word.rsplit(':').next().unwrap_or(word) {
-        verb if among(EXACT_VERBS, verb) => Latitude::Exact,
-        verb if among(LISTING_VERBS, verb) => Latitude::Lossless,
-        _ => Latitude::Any,
+        verb if among(EXACT_VERBS, verb) => Fidelity::Exact,
+        verb if among(LISTING_VERBS, verb) => Fidelity::Lossless,
+        _ => Fidelity::Lossy,
     };
     flags
         .chain(verbs)
         .map(of_word)
         .min()
-        .unwrap_or(Latitude::Any)
+        .unwrap_or(Fidelity::Lossy)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Latitude, latitude};
+    use super::{Fidelity, required};
 
-    fn all(expected: Latitude, commands: &[&str]) {
+    fn all(expected: Fidelity, commands: &[&str]) {
         for command in commands {
-            assert_eq!(latitude("Bash", Some(command)), expected, "{command}");
+            assert_eq!(required("Bash", Some(command)), expected, "{command}");
         }
     }
 
     #[test]
     fn reads_are_exact_however_they_are_wrapped() {
         all(
-            Latitude::Exact,
+            Fidelity::Exact,
             &[
                 "cat build.log",
                 "cd x && cat a.log",
@@ -265,7 +265,7 @@ mod tests {
     #[test]
     fn listings_lose_nothing() {
         all(
-            Latitude::Lossless,
+            Fidelity::Lossless,
             &[
                 "ls -lR",
                 "env",
@@ -282,7 +282,7 @@ mod tests {
     #[test]
     fn logs_are_open_to_folding() {
         all(
-            Latitude::Any,
+            Fidelity::Lossy,
             &[
                 "cargo test",
                 "cd x && cargo test 2>&1 | tail -n 2000",
@@ -303,7 +303,7 @@ mod tests {
         let exact = "Read read Grep Glob WebFetch NotebookEdit str_replace_editor mcp__fs__read_text_file \
             agent_browser agent_desktop_look mcp__plugin_aus_suite__agent_upgrade_retrieve";
         for tool in exact.split(' ') {
-            assert_eq!(latitude(tool, None), Latitude::Exact, "{tool}");
+            assert_eq!(required(tool, None), Fidelity::Exact, "{tool}");
         }
         for tool in [
             "mcp__shop__list_orders",
@@ -312,12 +312,12 @@ mod tests {
             "exec_sql",
             "run_report",
         ] {
-            assert_eq!(latitude(tool, None), Latitude::Lossless, "{tool}");
+            assert_eq!(required(tool, None), Fidelity::Lossless, "{tool}");
         }
         assert_eq!(
-            latitude("mcp__box__run_command", Some("make")),
-            Latitude::Any
+            required("mcp__box__run_command", Some("make")),
+            Fidelity::Lossy
         );
-        assert_eq!(latitude("mcp__ci__get_job_logs", None), Latitude::Any);
+        assert_eq!(required("mcp__ci__get_job_logs", None), Fidelity::Lossy);
     }
 }
