@@ -35,6 +35,7 @@ enum Cli {
 }
 
 fn main() -> ExitCode {
+    aus_core::state::home::start_log();
     let result = match Cli::parse() {
         Cli::Install(command) => command.run(),
         Cli::Interfaces(command) => command.run(),

@@ -130,6 +130,7 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
 async fn hold(browser: &Browser) -> Result<()> {
     browser.held.set(true);
     let _ = std::fs::remove_file(&browser.paths.ending);
+    let _ = std::fs::remove_file(&browser.paths.last_words);
     arm(browser, Intent::default());
     browser
         .ready

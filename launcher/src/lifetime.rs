@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use aus_core::browser::handoff::{self, lease};
 use aus_core::browser::lifecycle::RunningBrowser;
+use aus_core::browser::switches;
 use aus_core::browser::wire::Ending;
 use aus_core::os::budget::Budget;
 use aus_core::os::files;
@@ -55,6 +56,12 @@ pub async fn run(
     browser.cdp.send(None, "Browser.close", &json!({}));
     let chrome = browser.record.chrome;
     let _ = spawn_blocking(move || chrome.wait_exit(&Budget::of(CLOSING))).await;
+    if ending == Ending::Crashed {
+        // Chrome's words may name a page, so they go to the model and not to the log.
+        tracing::warn!("Chrome or agent-browser crashed or was killed");
+        let said = switches::fatal_message(&browser.last_words.text());
+        let _ = files::write_json(&browser.paths.last_words, &said);
+    }
     drop(children);
     // The daemon's files, one of which holds a URL.
     let is_daemons = |path: &std::path::PathBuf| {

@@ -6,6 +6,7 @@
 mod cdp;
 mod children;
 mod control;
+mod last_words;
 mod lifetime;
 mod observer;
 mod page;
@@ -29,12 +30,14 @@ use aus_core::browser::lifecycle::{Paths, RunningBrowser};
 use aus_core::browser::wire::{Ending, Plan};
 use aus_core::os::budget::Budget;
 use aus_core::os::channel::Channel;
-use aus_core::os::{env, files, ids};
+use aus_core::os::{files, ids, log};
+use aus_core::state::home::Place;
 use tokio::sync::{Notify, watch};
 use tokio::task::{LocalSet, spawn_local};
 
 use crate::cdp::Cdp;
 use crate::children::{Children, Pipes};
+use crate::last_words::LastWords;
 use crate::observer::Observer;
 use crate::relay::Relay;
 
@@ -53,6 +56,7 @@ struct Browser {
     /// `Some` once Chrome and the daemon are both up, or one of them has failed to come up.
     ready: watch::Sender<Option<Result<(), String>>>,
     ending: watch::Sender<Option<Ending>>,
+    last_words: LastWords,
     held: Cell<bool>,
     last_used: Cell<Instant>,
     in_call: Cell<bool>,
@@ -74,16 +78,6 @@ impl Browser {
 }
 
 fn main() -> Result<()> {
-    if let Some(log) = env::path("AUS_LOG") {
-        let file = std::fs::File::options()
-            .create(true)
-            .append(true)
-            .open(log)?;
-        tracing_subscriber::fmt()
-            .with_max_level(tracing::Level::DEBUG)
-            .with_writer(file)
-            .init();
-    }
     aus_core::os::memory::return_large_blocks();
     let stdin = std::io::stdin().as_fd().try_clone_to_owned()?;
     let mut starter = Channel::over(stdin.into())?;
@@ -91,12 +85,15 @@ fn main() -> Result<()> {
     let plan: Plan = starter
         .receive(&budget)
         .context("aus-launcher is started by the suite; try `aus browse URL`")?;
+    let log = plan.home.join(Place::Log);
+    log::init(move || Some(log.clone()));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     LocalSet::new().block_on(&runtime, async {
         let signals = lifetime::signals()?;
-        let running = start(plan);
+        let running =
+            start(plan).inspect_err(|error| tracing::warn!("the browser did not start: {error:#}"));
         let answer = running
             .as_ref()
             .map(|(browser, _)| &browser.record)
@@ -141,6 +138,7 @@ fn start(plan: Plan) -> Result<(&'static Browser, Children)> {
         tabs: tabs::Selector::default(),
         ready: watch::Sender::new(None),
         ending: watch::Sender::new(None),
+        last_words: LastWords::default(),
         held: Cell::new(false),
         last_used: Cell::new(Instant::now()),
         in_call: Cell::new(false),

@@ -9,7 +9,7 @@ use aus_core::browser::wire::Ending;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::unix::pipe;
 use tokio::sync::mpsc;
 use tokio::task::spawn_local;
@@ -57,7 +57,7 @@ impl Relay {
 }
 
 pub async fn from_chrome(browser: &'static Browser, messages: PipeReader, stderr: PipeReader) {
-    let complaints = spawn_local(last_words(stderr));
+    let complaints = spawn_local(browser.last_words.listen(stderr));
     if let Ok(pipe) = pipe::Receiver::from_owned_fd(messages.into()) {
         let mut pipe = BufReader::with_capacity(64 << 10, pipe);
         let mut message = Vec::new();
@@ -66,27 +66,13 @@ pub async fn from_chrome(browser: &'static Browser, messages: PipeReader, stderr
         }
     }
     if browser.ready.borrow().is_none() {
-        let said = tokio::time::timeout(Duration::from_secs(2), complaints)
-            .await
-            .ok()
-            .and_then(Result::ok)
-            .unwrap_or_default();
+        let _ = tokio::time::timeout(Duration::from_secs(2), complaints).await;
         browser.ready.send_replace(Some(Err(switches::explain_exit(
             &browser.plan().chrome,
-            &said,
+            &browser.last_words.text(),
         ))));
     }
     browser.end(Ending::Crashed);
-}
-
-/// Drains Chrome's stderr, and keeps the start, where it says why it cannot run.
-async fn last_words(stderr: PipeReader) -> String {
-    let mut said = Vec::new();
-    if let Ok(mut pipe) = pipe::Receiver::from_owned_fd(stderr.into()) {
-        let _ = (&mut pipe).take(8 << 10).read_to_end(&mut said).await;
-        let _ = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await;
-    }
-    String::from_utf8_lossy(&said).into_owned()
 }
 
 fn route(browser: &Browser, message: Vec<u8>) {

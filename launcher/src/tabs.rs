@@ -28,7 +28,7 @@ pub struct Selector {
 pub async fn show_for_daemon(browser: &Browser, target: &str) {
     let shown = show(browser, target)
         .await
-        .inspect_err(|error| tracing::warn!("{error:#}"));
+        .inspect_err(|error| tracing::warn!("{error}"));
     browser
         .tabs
         .just_shown

@@ -1,10 +1,8 @@
 //! Claude Code's `PreToolUse`, for our privileged tools only: passes on what the user's policy has already decided.
 //! The user's own `ask` and `deny` rules in Claude Code still win over an `allow` from here.
 
-use std::time::Duration;
-
 use aus_core::os::env;
-use aus_core::policy::audit::{self, Action, Outcome};
+use aus_core::policy::audit::{Action, Outcome};
 use aus_core::policy::{Approval, Class, approval, overrides};
 use aus_shims::claude::{self, PreToolUse, TOOL_PREFIX};
 use serde_json::json;
@@ -23,7 +21,8 @@ fn main() {
             Approval::Allow => json!({"permissionDecision": "allow"}),
             // The server would refuse it too, but only after the person had been asked in vain.
             Approval::Deny => {
-                audit::record(home, &claude::owner()?, &refusal(tool));
+                Action::begin(home, &claude::owner()?, tool, Class::Privileged)
+                    .finish(Outcome::Denied);
                 json!({"permissionDecision": "deny", "permissionDecisionReason": approval::denied(home, &policy, capability)})
             }
             // Claude Code refuses by itself, in words that cannot name our setting.
@@ -35,17 +34,4 @@ fn main() {
         output["hookEventName"] = "PreToolUse".into();
         Ok(Some(json!({"hookSpecificOutput": output})))
     });
-}
-
-fn refusal(verb: &str) -> Action<'_> {
-    let (class, outcome) = (Class::Privileged, Outcome::Denied);
-    Action {
-        verb,
-        class,
-        origin: None,
-        duration: Duration::ZERO,
-        bytes_in: 0,
-        bytes_out: 0,
-        outcome,
-    }
 }

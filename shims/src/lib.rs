@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::Result;
 use aus_core::events::{self, Said};
 use aus_core::policy::overrides;
-use aus_core::state::home::Home;
+use aus_core::state::home::{self, Home};
 use aus_core::state::owner::Owner;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -21,6 +21,7 @@ const MAX_EVENT: u64 = 64 << 20;
 /// Reads one event, handles it and prints the answer. It returns whatever happens, so that the shim exits 0:
 /// a hook that fails can cost the user their prompt.
 pub fn run<E: DeserializeOwned>(handle: impl FnOnce(&Home, E) -> Result<Option<Value>>) {
+    home::start_log();
     let attempt = || -> Result<()> {
         let mut input = Vec::new();
         io::stdin().take(MAX_EVENT).read_to_end(&mut input)?;
@@ -30,6 +31,7 @@ pub fn run<E: DeserializeOwned>(handle: impl FnOnce(&Home, E) -> Result<Option<V
         Ok(())
     };
     if let Ok(Err(error)) = catch_unwind(AssertUnwindSafe(attempt)) {
+        tracing::warn!("an event was not handled: {error:#}");
         let _ = writeln!(io::stderr(), "aus: {error:#}");
     }
 }

@@ -123,6 +123,29 @@ fn no_process_survives_a_kill_and_the_next_call_works() {
 }
 
 #[test]
+fn a_crash_reply_gives_chromes_last_words_and_the_log_does_not() {
+    let mut b = Browser::start();
+    b.show("/", "fine");
+    // Chrome cannot go on without its X server.
+    b.display = aus_rig::Display::start();
+    wait_browser_gone(&b.sandbox);
+    has(
+        &b.error(json!([["snapshot"]])),
+        &[
+            "crashed or was killed",
+            "Chrome's last words",
+            "X connection error",
+        ],
+    );
+    let log = aus_core::os::log::last_warnings(&b.sandbox.suite_home().path().join("aus.log"), 5)
+        .concat();
+    assert!(
+        log.contains("crashed") && !log.contains("X connection error"),
+        "{log}"
+    );
+}
+
+#[test]
 fn a_closed_window_and_an_idle_browser_are_reported() {
     let mut b = Browser::start();
     b.show("/", "<title>Closable</title>");

@@ -1,6 +1,7 @@
 //! A shim exits 0 whatever it is given, because any other status can cost the user their prompt.
 
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -21,6 +22,7 @@ fn shims() -> impl Iterator<Item = &'static str> {
 fn event() -> Value {
     json!({
         "session_id": "s", "source": "startup", "prompt": "hi", "background_tasks": [], "transcript_path": "/nowhere.jsonl",
+        "hook_event_name": "SubagentStop", "agent_id": "a",
         "tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": {"stdout": "ok"},
         "harness": "pi", "caller": {"session": "s"}, "result": {"tool": "bash", "content": [{"type": "text", "text": "ok"}]},
     })
@@ -63,6 +65,33 @@ fn empty_huge_or_malformed_input_gets_silence() {
         std::fs::write(&path, input).unwrap();
         assert_eq!(run_all(&sandbox, &path).concat(), "");
     }
+}
+
+#[test]
+fn a_failure_is_logged_privately_without_the_event_and_doctor_shows_it() {
+    let sandbox = Sandbox::new();
+    let (path, log) = (
+        sandbox.root().join("event"),
+        sandbox.suite_home().path().join("aus.log"),
+    );
+    std::fs::write(&path, event().to_string()).unwrap();
+    run_all(&sandbox, &path);
+    let before = std::fs::read_to_string(&log).unwrap_or_default();
+    assert_eq!(before, "", "a good event leaves no warning");
+
+    std::fs::write(&path, r#""hunter2""#).unwrap();
+    run_all(&sandbox, &path);
+    let text = std::fs::read_to_string(&log).unwrap();
+    assert!(text.contains("an event was not handled: invalid type"));
+    assert!(!text.contains("hunter2"), "{text}");
+    assert_eq!(log.metadata().unwrap().mode() & 0o777, 0o600);
+
+    let mut doctor = sandbox.command(binary("aus"));
+    let report = command::output(doctor.arg("doctor"), &Budget::of(PATIENCE)).unwrap();
+    assert!(
+        report.stdout.contains(text.lines().last().unwrap()),
+        "{report:?}"
+    );
 }
 
 #[test]

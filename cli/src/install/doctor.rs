@@ -7,9 +7,9 @@ use std::process::Stdio;
 use anyhow::{Context, Result, bail, ensure};
 use aus_core::os::budget::Budget;
 use aus_core::os::channel::Channel;
-use aus_core::os::env;
 use aus_core::os::platform::display;
 use aus_core::os::platform::tab_sync::Consent;
+use aus_core::os::{env, log};
 use aus_core::policy::overrides;
 use aus_core::state::home::Place;
 use aus_core::state::owner::Harness;
@@ -133,6 +133,12 @@ impl Doctor<'_> {
             Err(anyhow::anyhow!(mistakes.join("\n")))
         };
         self.check("suite", "your policy", None, policy);
+        let path = home.join(Place::Log);
+        let warnings = log::last_warnings(&path, 5);
+        if !warnings.is_empty() {
+            let detail = format!("from {}:\n{}", path.display(), warnings.join("\n"));
+            self.say("suite", "last warnings", Status::Warning, detail, None);
+        }
     }
 
     fn harnesses(&mut self) {

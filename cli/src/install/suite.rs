@@ -202,6 +202,8 @@ fn is_left_by_use(home: &Home, path: &Path) -> bool {
         | Place::Hooks
         | Place::Bin
         | Place::LedgerLock
+        | Place::Log
+        | Place::PreviousLog
         | Place::TranslatePolicy => true,
         // Only an install makes these.
         Place::Ledger

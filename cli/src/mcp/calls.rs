@@ -182,7 +182,7 @@ impl Calls {
                 if let Ok(Err(error)) =
                     spawn_blocking(move || events::shutdown(&home, &owner)).await
                 {
-                    eprintln!("aus: {error:#}");
+                    tracing::warn!("an owner was not cleaned up: {error:#}");
                 }
             });
         }

@@ -40,6 +40,8 @@ pub struct Paths {
     pub ending: PathBuf,
     /// Why the last browser did not come up.
     pub failure: PathBuf,
+    /// What Chrome said as it crashed.
+    pub last_words: PathBuf,
     /// The plan of a turn that used the browser, left for the next prompt to start it early.
     pub used: PathBuf,
     /// agent-browser's name for the session.
@@ -56,6 +58,7 @@ impl Paths {
             record: folder.join("browser.json"),
             ending: folder.join("ending.json"),
             failure: folder.join("failure.json"),
+            last_words: folder.join("last-words.json"),
             used: folder.join("used.json"),
             control: sockets.join("launcher.sock"),
             daemon: sockets.join(format!("{session}.sock")),
@@ -277,6 +280,11 @@ pub(crate) fn why_gone(home: &Home, owner: &Owner) -> (Ending, &'static str) {
         Ending::Crashed => "crashed or was killed",
     };
     (ending, words)
+}
+
+/// What the owner's last Chrome said as it crashed, if it said anything.
+pub(crate) fn last_words(home: &Home, owner: &Owner) -> Option<String> {
+    files::read_json(&Paths::of(home, owner).last_words)?
 }
 
 /// What `aus status` and the GUI show of an owner's running browser.

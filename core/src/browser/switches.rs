@@ -143,3 +143,15 @@ pub fn explain_exit(chrome: &Path, stderr: &str) -> String {
         text::tail(stderr.trim(), 600)
     )
 }
+
+/// The line of Chrome's stderr that says why it crashed, or else the last line.
+pub fn fatal_message(stderr: &str) -> Option<String> {
+    // A healthy Chrome complains of these too, so they would give a false reason.
+    let is_routine =
+        |line: &str| line.trim().is_empty() || line.contains("dbus/") || line.contains("crashpad/");
+    let last_with = |mark: &str| stderr.lines().rfind(|line| line.contains(mark));
+    let line = last_with("FATAL")
+        .or_else(|| last_with("Received signal"))
+        .or_else(|| stderr.lines().rfind(|line| !is_routine(line)))?;
+    Some(line.trim().to_owned())
+}

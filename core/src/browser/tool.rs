@@ -1,7 +1,5 @@
 //! The browser's tools as the model sees them, and the path of a call: validate, class, ask, run.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
@@ -10,7 +8,7 @@ use super::run::{self, Session};
 use super::vet::{self, Folders, Step};
 use crate::browser::handoff;
 use crate::policy::Class;
-use crate::policy::audit::{self, Outcome};
+use crate::policy::audit::Outcome;
 use crate::state::owner::Harness;
 use crate::state::setup::Capability;
 use crate::tools::{Call, Reply, Spec, Tools};
@@ -85,9 +83,10 @@ impl Tools for Session {
         }
         if tool == open_tool(call.owner.harness) {
             only(arguments, &[])?;
-            return audit_as(call, "auth open", || {
-                handoff::open_for_agent(call.home, call.owner).map(Reply::text)
-            });
+            let action = call.audit("auth open", Class::Interact);
+            let opened = handoff::open_for_agent(call.home, call.owner);
+            action.finish(Outcome::of(&opened));
+            return opened.map(Reply::text);
         }
         only(arguments, &["commands"])?;
         let commands = commands(&arguments["commands"])?;
@@ -98,13 +97,8 @@ impl Tools for Session {
         let vetted = commands.iter().enumerate().map(|(at, words)| {
             vet::step(words, &folders)
                 .inspect_err(|_| {
-                    record(
-                        call,
-                        "invalid",
-                        Class::Forbidden,
-                        Duration::ZERO,
-                        Outcome::Denied,
-                    );
+                    call.audit("invalid", Class::Forbidden)
+                        .finish(Outcome::Denied);
                 })
                 .with_context(|| format!("Nothing ran. Command {}", at + 1))
         });
@@ -138,50 +132,10 @@ fn approve(call: &Call, tool: &str, commands: &[Vec<String>], steps: &[Step]) ->
     };
     approval.inspect_err(|_| {
         for (step, _) in &privileged {
-            record(
-                call,
-                step.command.name,
-                step.class,
-                Duration::ZERO,
-                Outcome::Denied,
-            );
+            call.audit(step.command.name, step.class)
+                .finish(Outcome::Denied);
         }
     })
-}
-
-fn record(call: &Call, verb: &str, class: Class, duration: Duration, outcome: Outcome) {
-    let action = audit::Action {
-        verb,
-        class,
-        origin: None,
-        duration,
-        bytes_in: 0,
-        bytes_out: 0,
-        outcome,
-    };
-    audit::record(call.home, call.owner, &action);
-}
-
-/// Runs a step of the handoff and writes its audit line.
-pub(super) fn audit_as(
-    call: &Call,
-    verb: &str,
-    act: impl FnOnce() -> Result<Reply>,
-) -> Result<Reply> {
-    let began = std::time::Instant::now();
-    let result = act();
-    record(
-        call,
-        verb,
-        Class::Interact,
-        began.elapsed(),
-        if result.is_ok() {
-            Outcome::Done
-        } else {
-            Outcome::Failed
-        },
-    );
-    result
 }
 
 fn only(arguments: &Value, known: &[&str]) -> Result<()> {

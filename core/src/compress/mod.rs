@@ -20,7 +20,6 @@ use std::fmt::Write;
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -30,7 +29,7 @@ pub use self::retrieve::{specs, tools};
 use crate::os::budget::Budget;
 use crate::os::process::Process;
 use crate::os::{files, ids};
-use crate::policy::audit::{self, Action, Outcome};
+use crate::policy::audit::{Action, Outcome};
 use crate::policy::{Class, Policy, overrides};
 use crate::state::home::Home;
 use crate::state::owner::{Harness, Owner, Task};
@@ -116,7 +115,7 @@ fn shorten(
     input: &Input,
     original: &[u8],
 ) -> Option<Vec<u8>> {
-    let started = Instant::now();
+    let action = Action::begin(home, owner, "compress", Class::Observe);
     let pipeline = Pipeline {
         home,
         task,
@@ -126,27 +125,13 @@ fn shorten(
     let done = done
         .unwrap_or_else(|_| Err(anyhow::anyhow!("the pipeline panicked")))
         .transpose()?;
+    let outcome = Outcome::of(&done);
     let done = done
         .inspect_err(|error| tracing::warn!("a result was left as it was: {error:#}"))
         .ok();
     let bytes_in = input.shown.unwrap_or(input.text).len();
     let bytes_out = done.as_ref().map_or(bytes_in, |shorter| shorter.text.len());
-    let outcome = if done.is_some() {
-        Outcome::Done
-    } else {
-        Outcome::Failed
-    };
-    let duration = started.elapsed();
-    let action = Action {
-        verb: "compress",
-        class: Class::Observe,
-        origin: None,
-        duration,
-        bytes_in,
-        bytes_out,
-        outcome,
-    };
-    audit::record(home, owner, &action);
+    action.sizes(bytes_in, bytes_out).finish(outcome);
     let shorter = done?;
     let counts = stats::Counts {
         compressed: 1,

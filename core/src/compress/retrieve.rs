@@ -1,7 +1,7 @@
 //! Getting an original back: whole, by range or by search.
 
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{sidecar, stats, store};
 use crate::policy::Class;
-use crate::policy::audit::{self, Action, Outcome};
+use crate::policy::audit::Outcome;
 use crate::state::home::Home;
 use crate::tools::{Call, Reply, Spec, Tools, pager};
 
@@ -135,25 +135,14 @@ struct Retrieve;
 
 impl Tools for Retrieve {
     fn call(&mut self, _: &str, arguments: &Value, call: &Call) -> Result<Reply> {
-        let started = Instant::now();
+        let action = call.audit("retrieve", Class::Observe);
         let request = Request::deserialize(arguments)
             .context("Give id, and optionally grep, offset and limit");
         let text = request.and_then(|request| part(call.home, &request, call.policy.reply_bytes));
         let bytes_out = text.as_ref().map_or(0, Vec::len);
-        let action = Action {
-            verb: "retrieve",
-            class: Class::Observe,
-            origin: None,
-            duration: started.elapsed(),
-            bytes_in: arguments.to_string().len(),
-            bytes_out,
-            outcome: if text.is_ok() {
-                Outcome::Done
-            } else {
-                Outcome::Failed
-            },
-        };
-        audit::record(call.home, call.owner, &action);
+        action
+            .sizes(arguments.to_string().len(), bytes_out)
+            .finish(Outcome::of(&text));
         let text = text?;
         let counts = stats::Counts {
             retrievals: 1,

@@ -9,8 +9,6 @@ mod sidecar;
 mod tree;
 mod turn;
 
-use std::time::Instant;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -18,8 +16,7 @@ pub use self::health::{Checked, check};
 use self::request::Request;
 use self::session::{Progress, Session};
 pub use self::turn::{end as turn_end, stop as stop_sidecar};
-use crate::policy::audit::{self, Action, Outcome};
-
+use crate::policy::audit::Outcome;
 use crate::tools::{Call, Reply, Spec, Tools};
 
 const LOOK: &str = "agent_desktop_look";
@@ -57,12 +54,12 @@ struct Desktop(Option<Session>);
 
 impl Tools for Desktop {
     fn call(&mut self, tool: &str, arguments: &Value, call: &Call) -> Result<Reply> {
-        let (started, request) = (Instant::now(), Request::parse(arguments)?);
+        let request = Request::parse(arguments)?;
+        let action = call.audit(request.verb(call.policy), request.class(call.policy));
         let session = match &mut self.0 {
             Some(session) => session,
             none => none.insert(Session::start(call)?),
         };
-        let verb = request.verb(call.policy).to_owned();
         let mut progress = Progress {
             class: request.class(call.policy),
             failure: Outcome::Denied,
@@ -79,25 +76,16 @@ impl Tools for Desktop {
                 "[Open Computer Use was started afresh: earlier element indexes are void.]\n",
             );
         }
-        let action = Action {
-            verb: &verb,
-            class: progress.class,
-            origin: None,
-            duration: started.elapsed(),
-            bytes_in: arguments.to_string().len(),
-            bytes_out: reply.text.len()
-                + reply
-                    .images
-                    .iter()
-                    .map(|image| image.bytes.len())
-                    .sum::<usize>(),
-            outcome: if reply.is_error {
-                progress.failure
-            } else {
-                Outcome::Done
-            },
+        let pictures: usize = reply.images.iter().map(|image| image.bytes.len()).sum();
+        let outcome = if reply.is_error {
+            progress.failure
+        } else {
+            Outcome::Done
         };
-        audit::record(call.home, call.owner, &action);
+        action
+            .class(progress.class)
+            .sizes(arguments.to_string().len(), reply.text.len() + pictures)
+            .finish(outcome);
         Ok(reply)
     }
 }

@@ -1,37 +1,96 @@
 //! The audit log: one line of metadata for each action.
 
-use std::fs::{File, OpenOptions};
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::Instant;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::os::files::{self, Lock};
 use crate::os::ids;
+use crate::os::rotating::RotatingFile;
 use crate::policy::Class;
 use crate::state::home::{Home, Place};
 use crate::state::owner::{Harness, Owner};
 
 /// The size at which the log becomes the previous log, of which one is kept.
 const ROTATE_BYTES: u64 = 4 << 20;
-/// How far back [`recent`] reads in each of the two.
-const TAIL_BYTES: u64 = 64 << 10;
 
+/// An action that has begun. [`Action::finish`] writes its line.
+///
 /// Nothing here may hold typed text, a URL's path or query, page content, a tree or a credential.
 #[derive(Debug)]
+#[must_use = "nothing is written until `finish`"]
 pub struct Action<'a> {
-    /// A verb from the policy's tables, never the model's own text.
-    pub verb: &'a str,
-    pub class: Class,
+    home: &'a Home,
+    owner: &'a Owner,
+    verb: String,
+    class: Class,
+    began: Instant,
+    origin: Option<String>,
+    bytes_in: usize,
+    bytes_out: usize,
+}
+
+impl<'a> Action<'a> {
+    /// `verb` comes from the policy's tables, and is never the model's own text.
+    pub fn begin(home: &'a Home, owner: &'a Owner, verb: &str, class: Class) -> Self {
+        Self {
+            home,
+            owner,
+            verb: verb.to_owned(),
+            class,
+            began: Instant::now(),
+            origin: None,
+            bytes_in: 0,
+            bytes_out: 0,
+        }
+    }
+
+    /// For an action whose class turns out higher than its verb's.
+    pub fn class(self, class: Class) -> Self {
+        Self { class, ..self }
+    }
+
     /// A page's scheme, host and port.
-    pub origin: Option<&'a str>,
-    pub duration: Duration,
-    pub bytes_in: usize,
-    pub bytes_out: usize,
-    pub outcome: Outcome,
+    pub fn origin(self, origin: Option<String>) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub fn sizes(self, bytes_in: usize, bytes_out: usize) -> Self {
+        Self {
+            bytes_in,
+            bytes_out,
+            ..self
+        }
+    }
+
+    /// A log that cannot be written never fails the action.
+    pub fn finish(self, outcome: Outcome) {
+        let decision = match (outcome, self.class) {
+            (Outcome::Denied, _) | (_, Class::Forbidden) => Decision::Denied,
+            (_, Class::Privileged) => Decision::Approved,
+            (_, Class::Observe | Class::Interact) => Decision::Allowed,
+        };
+        let milliseconds = self.began.elapsed().as_millis();
+        let line = Line {
+            time: ids::now(),
+            harness: self.owner.harness,
+            owner: self.owner.name(),
+            verb: self.verb,
+            class: self.class,
+            decision,
+            origin: self.origin,
+            milliseconds: milliseconds.try_into().unwrap_or(u64::MAX),
+            bytes_in: self.bytes_in,
+            bytes_out: self.bytes_out,
+            outcome,
+        };
+        let written = serde_json::to_string(&line)
+            .map_err(Into::into)
+            .and_then(|line| file(self.home).append(&line));
+        if let Err(error) = written {
+            tracing::warn!("cannot write the audit log: {error:#}");
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +100,16 @@ pub enum Outcome {
     Failed,
     /// The policy or the person said no, and nothing ran.
     Denied,
+}
+
+impl Outcome {
+    pub fn of<T, E>(result: &Result<T, E>) -> Self {
+        if result.is_ok() {
+            Self::Done
+        } else {
+            Self::Failed
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,86 +143,30 @@ pub fn path(home: &Home) -> PathBuf {
     home.join(Place::Audit)
 }
 
-fn previous(home: &Home) -> PathBuf {
-    home.join(Place::PreviousAudit)
-}
-
-/// Appends a line. A log that cannot be written never fails the action.
-pub fn record(home: &Home, owner: &Owner, action: &Action) {
-    let decision = match (action.outcome, action.class) {
-        (Outcome::Denied, _) | (_, Class::Forbidden) => Decision::Denied,
-        (_, Class::Privileged) => Decision::Approved,
-        (_, Class::Observe | Class::Interact) => Decision::Allowed,
-    };
-    let line = Line {
-        time: ids::now(),
-        harness: owner.harness,
-        owner: owner.name(),
-        verb: action.verb.to_owned(),
-        class: action.class,
-        decision,
-        origin: action.origin.map(str::to_owned),
-        milliseconds: action.duration.as_millis().try_into().unwrap_or(u64::MAX),
-        bytes_in: action.bytes_in,
-        bytes_out: action.bytes_out,
-        outcome: action.outcome,
-    };
-    if let Err(error) = append(home, &line) {
-        tracing::warn!("cannot write the audit log: {error:#}");
+fn file(home: &Home) -> RotatingFile {
+    RotatingFile {
+        path: path(home),
+        max_bytes: ROTATE_BYTES,
     }
-}
-
-fn append(home: &Home, line: &Line) -> Result<()> {
-    let open = || {
-        OpenOptions::new()
-            .create(true)
-            .append(true)
-            .mode(0o600)
-            .open(path(home))
-    };
-    let mut log = open().or_else(|_| files::private_dir(home.path()).and_then(|()| Ok(open()?)))?;
-    // One write to a file opened for appending, so that the lines of several processes never mix.
-    log.write_all(format!("{}\n", serde_json::to_string(line)?).as_bytes())?;
-    if log.stream_position()? >= ROTATE_BYTES
-        && let Some(_lock) = Lock::try_take(&home.join(Place::AuditLock))?
-        // Another writer may have rotated it between our write and our lock.
-        && path(home).metadata()?.len() >= ROTATE_BYTES
-    {
-        fs_err::rename(path(home), previous(home))?;
-    }
-    Ok(())
 }
 
 /// The last `count` actions, oldest first.
 pub fn recent(home: &Home, count: usize) -> Vec<Line> {
-    let mut lines: Vec<_> = [previous(home), path(home)]
+    let mut lines: Vec<_> = file(home)
+        .last_lines()
         .iter()
-        .flat_map(|log| tail(log).unwrap_or_default())
+        .filter_map(|line| serde_json::from_str(line).ok())
         .collect();
     lines.split_off(lines.len().saturating_sub(count))
 }
 
-fn tail(log: &Path) -> Result<Vec<Line>> {
-    let (mut file, mut bytes) = (File::open(log)?, Vec::new());
-    file.seek(SeekFrom::Start(
-        file.metadata()?.len().saturating_sub(TAIL_BYTES),
-    ))?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes
-        .split(|&byte| byte == b'\n')
-        .filter_map(|line| serde_json::from_slice(line).ok())
-        .collect())
-}
-
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::MetadataExt;
-
     use super::*;
     use crate::os::process::Process;
 
     #[test]
-    fn concurrent_writers_lose_nothing_across_a_rotation() {
+    fn the_decision_follows_from_the_class_and_the_outcome() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(&folder.path().join("home"));
         let owner = Owner {
@@ -161,40 +174,19 @@ mod tests {
             process: Process::current().unwrap(),
             session: None,
         };
-        let verb = "v".repeat(4000);
-        let action = Action {
-            verb: &verb,
-            class: Class::Privileged,
-            origin: Some("https://example.com"),
-            duration: Duration::from_millis(7),
-            bytes_in: 1,
-            bytes_out: 2,
-            outcome: Outcome::Done,
-        };
-        std::thread::scope(|scope| {
-            for _ in 0..4 {
-                scope.spawn(|| (0..300).for_each(|_| record(&home, &owner, &action)));
-            }
-        });
-        let logs = [previous(&home), path(&home)];
-        let text: String = logs
-            .iter()
-            .map(|log| fs_err::read_to_string(log).unwrap())
-            .collect();
-        assert_eq!(
-            text.lines()
-                .filter(|line| serde_json::from_str::<Line>(line).is_ok())
-                .count(),
-            1200
-        );
-        assert!(
-            logs.iter()
-                .all(|log| log.metadata().unwrap().mode() & 0o777 == 0o600)
-        );
-        let last = recent(&home, 3);
-        assert_eq!(
-            (last.len(), last[2].decision, last[2].milliseconds),
-            (3, Decision::Approved, 7)
-        );
+        for (class, outcome, decision) in [
+            (Class::Observe, Outcome::Done, Decision::Allowed),
+            (Class::Interact, Outcome::Failed, Decision::Allowed),
+            (Class::Privileged, Outcome::Failed, Decision::Approved),
+            (Class::Privileged, Outcome::Denied, Decision::Denied),
+            (Class::Forbidden, Outcome::Failed, Decision::Denied),
+        ] {
+            Action::begin(&home, &owner, "click", class)
+                .sizes(1, 2)
+                .finish(outcome);
+            let line = recent(&home, 1).remove(0);
+            assert_eq!((line.class, line.decision), (class, decision));
+            assert_eq!((line.bytes_in, line.bytes_out), (1, 2));
+        }
     }
 }

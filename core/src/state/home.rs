@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::os::{env, files, ids};
+use crate::os::{env, files, ids, log};
 
 /// The suite home's name in the user's home folder.
 pub const DEFAULT_NAME: &str = ".agent-upgrade-suite";
@@ -66,7 +66,11 @@ places! {
     Loop = "loop",
     Audit = "audit.jsonl",
     PreviousAudit = "audit.1.jsonl",
+    /// Left by version 0.1.0.
     AuditLock = "audit.lock",
+    /// Warnings.
+    Log = "aus.log",
+    PreviousLog = "aus.1.log",
     /// The app that posts notifications on macOS.
     Notifier = "notifier",
     /// Chrome for Testing's translate policy on macOS, as it was before the suite set it.
@@ -156,6 +160,11 @@ impl Home {
         );
         Ok(path)
     }
+}
+
+/// Sends this process's warnings to the log in the home that [`Home::from_env`] finds.
+pub fn start_log() {
+    log::init(|| Some(Home::from_env().ok()?.join(Place::Log)));
 }
 
 /// A harness may start an installed binary without the variable that the installer had.

@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::os::budget::Cancel;
-use crate::policy::Policy;
 use crate::policy::approval::{self, Approver};
+use crate::policy::audit::Action;
+use crate::policy::{Class, Policy};
 use crate::state::home::Home;
 use crate::state::owner::{Owner, Task};
 use crate::state::setup::{Capability, Setup};
@@ -34,7 +35,12 @@ pub struct Call<'a> {
     pub approver: &'a dyn Approver,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    /// Begins an action's line in the audit log.
+    pub fn audit(&self, verb: &str, class: Class) -> Action<'a> {
+        Action::begin(self.home, self.owner, verb, class)
+    }
+
     /// Lets privileged actions through, or says why not. `what` describes them to the person.
     pub fn authorize(&self, capability: Capability, what: &str) -> Result<()> {
         approval::authorize(self.home, self.policy, self.approver, capability, what)

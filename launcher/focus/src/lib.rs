@@ -30,12 +30,7 @@ pub struct Shield {
 impl Shield {
     /// `private_dir` gets one small file, which holds the filter's X cookie.
     pub fn start(private_dir: &Path) -> Result<Self> {
-        let mut shield = os::shield(private_dir)?;
-        // Chrome stops drawing a covered window, and every click in it then waits five seconds for a frame.
-        shield
-            .switches
-            .push("--disable-backgrounding-occluded-windows");
-        Ok(shield)
+        os::shield(private_dir)
     }
 
     /// What to set in Chrome's environment, over what it inherits.

@@ -12,7 +12,7 @@ use crate::browser::grammar::{self, Command};
 use crate::browser::lifecycle::{self, Paths};
 use crate::browser::link::{Daemon, Launcher, PROMPTLY};
 use crate::browser::mask::Secrets;
-use crate::browser::reply::cut;
+use crate::browser::reply::{cut, quote};
 use crate::browser::wire::{Ending, Page, Request};
 use crate::os::budget::{Budget, Stopped};
 use crate::os::{channel, files, platform};
@@ -126,12 +126,13 @@ impl Run<'_> {
     fn gone(&self) -> Option<(Ending, String)> {
         let url = Some(&self.session.page.url).filter(|url| !url.is_empty())?;
         let (ending, why) = lifecycle::why_gone(self.call.home, self.call.owner);
+        let url = cut(&self.session.secrets.text(url), 300);
+        let said = lifecycle::last_words(self.call.home, self.call.owner)
+            .map(|said| format!(" Chrome's last words: {}.", quote(&said, 400)))
+            .unwrap_or_default();
         Some((
             ending,
-            format!(
-                "The browser {why}; its last URL was {} .",
-                cut(&self.session.secrets.text(url), 300)
-            ),
+            format!("The browser {why}; its last URL was {url} .{said}"),
         ))
     }
 

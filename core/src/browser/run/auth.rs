@@ -6,8 +6,9 @@ use serde_json::{Map, Value};
 use super::{Run, Session};
 use crate::browser;
 use crate::browser::handoff::{self, lease};
-use crate::browser::tool::audit_as;
 use crate::browser::wire::Page;
+use crate::policy::Class;
+use crate::policy::audit::Outcome;
 use crate::state::owner::Harness;
 use crate::tools::{Call, Reply};
 
@@ -25,19 +26,19 @@ pub fn auth(session: &mut Session, call: &Call, arguments: &Value) -> Result<Rep
         matches!(&*action, "start" | "success" | "wait" | "cancel"),
         "`action` is start, success, wait or cancel."
     );
-    audit_as(call, &format!("auth {action}"), || {
-        let mut run = Run::new(session, call);
-        let done = match &*action {
-            "start" => run.hand_over(goal),
-            "success" => run.take_back(),
-            "wait" => handoff::extend(call.home, call.owner, &call.policy.handoff)
-                .map(|line| run.draft.line(line)),
-            _ => run.cancel(),
-        };
-        let done = done.map_err(|error| run.recover(error));
-        let reply = run.finish(false);
-        done.map(|()| reply)
-    })
+    let audit = call.audit(&format!("auth {action}"), Class::Interact);
+    let mut run = Run::new(session, call);
+    let done = match &*action {
+        "start" => run.hand_over(goal),
+        "success" => run.take_back(),
+        "wait" => handoff::extend(call.home, call.owner, &call.policy.handoff)
+            .map(|line| run.draft.line(line)),
+        _ => run.cancel(),
+    };
+    let done = done.map_err(|error| run.recover(error));
+    let reply = run.finish(false);
+    audit.finish(Outcome::of(&done));
+    done.map(|()| reply)
 }
 
 impl Run<'_> {

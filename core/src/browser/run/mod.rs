@@ -9,7 +9,7 @@ mod tell;
 mod wait;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 pub use auth::auth;
@@ -29,7 +29,7 @@ use crate::browser::handoff;
 use crate::os::budget::Budget;
 use crate::os::channel;
 use crate::policy::Class;
-use crate::policy::audit::{self, Outcome};
+use crate::policy::audit::Outcome;
 use crate::state::owner::Task;
 use crate::tools::{Call, Reply};
 
@@ -86,7 +86,8 @@ pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
         },
     ) in steps.into_iter().enumerate()
     {
-        let (began, before, name) = (Instant::now(), run.draft.bytes(), command.name);
+        let (before, name) = (run.draft.bytes(), command.name);
+        let action = call.audit(name, class);
         run.budget = whole.clone();
         let result = run.step(command, class).map_err(|error| run.recover(error));
         if result.is_ok() && run.draft.bytes() == before {
@@ -94,20 +95,10 @@ pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
         }
         let origin =
             Some(url::origin(&run.session.page.url)).filter(|_| run.session.live.is_some());
-        let action = audit::Action {
-            verb: name,
-            class,
-            origin: origin.as_deref(),
-            duration: began.elapsed(),
-            bytes_in: bytes,
-            bytes_out: run.draft.bytes() - before,
-            outcome: if result.is_ok() {
-                Outcome::Done
-            } else {
-                Outcome::Failed
-            },
-        };
-        audit::record(call.home, call.owner, &action);
+        action
+            .origin(origin)
+            .sizes(bytes, run.draft.bytes() - before)
+            .finish(Outcome::of(&result));
         if let Err(error) = result {
             let why = cut(&run.session.secrets.text(&format!("{error:#}")), 900);
             run.draft
