@@ -1,6 +1,9 @@
 //! `aus licenses`: the licence and the notices, which every binary carries.
 
+use anyhow::Result;
 use serde_json::{Value, json};
+
+use crate::output;
 
 const LICENSE: &str = include_str!("../../../LICENSE");
 const NOTICES: &str = include_str!("../../../NOTICES.md");
@@ -16,7 +19,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn report(&self) -> String {
+    pub fn run(self) -> Result<()> {
+        Ok(output::text(&self.report())?)
+    }
+
+    fn report(&self) -> String {
         if self.json {
             let license = env!("CARGO_PKG_LICENSE");
             format!(

@@ -34,7 +34,7 @@ pub fn routes() -> Router {
         )
         .route(
             "/install",
-            post(|busy, Json(order)| async { answer(busy, move |tell| install(&order, tell)) }),
+            post(|busy, Json(order)| async { answer(busy, move |report| install(&order, report)) }),
         )
         .route("/doctor", post(|busy| async { answer(busy, doctor) }))
         .route("/status", post(|busy| async { answer(busy, |_| status()) }))
@@ -51,7 +51,7 @@ fn plan(choices: &Choices) -> Result<Value> {
     Ok(json!(create_install_plan(&scan_system()?, choices)?))
 }
 
-fn install(order: &Order, tell: &dyn Fn(Value)) -> Result<Value> {
+fn install(order: &Order, report: &dyn Fn(Value)) -> Result<Value> {
     let system = scan_system()?;
     let plan = create_install_plan(&system, &order.choices)?;
     ensure!(
@@ -59,14 +59,14 @@ fn install(order: &Order, tell: &dyn Fn(Value)) -> Result<Value> {
         "This machine has changed since that plan was shown. Nothing was done."
     );
     Ok(json!(install::execute(&system, &plan, &mut |progress| {
-        tell(json!(progress));
+        report(json!(progress));
     })?))
 }
 
-fn doctor(tell: &dyn Fn(Value)) -> Result<Value> {
-    Ok(json!(install::doctor(&scan_system()?, &mut |check| tell(
-        json!(check)
-    ))))
+fn doctor(report: &dyn Fn(Value)) -> Result<Value> {
+    Ok(json!(install::doctor::run(&scan_system()?, &mut |check| {
+        report(json!(check));
+    })))
 }
 
 fn status() -> Result<Value> {
@@ -78,7 +78,7 @@ fn status() -> Result<Value> {
         .map(|(day, counts)| (day.clone(), counts.saved().into()))
         .collect();
     let savings = json!({"saved": stats.total.saved(), "total": stats.total, "days": days});
-    Ok(json!({"live": crate::commands::status::report(&home), "savings": savings}))
+    Ok(json!({"live": crate::status::report(&home), "savings": savings}))
 }
 
 /// Runs `work` on its own thread to its end, even if the tab is closed meanwhile.

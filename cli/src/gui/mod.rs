@@ -1,15 +1,13 @@
-//! `aus gui`: an embedded page on a loopback port, for the one browser tab that was given its link.
+//! An embedded page on a loopback port, for the one browser tab that was given its link.
 
 mod access;
 mod api;
 
 use std::net::Ipv4Addr;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use aus_core::os::command;
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
@@ -37,60 +35,22 @@ const FILES: [(&str, &str, &str); 8] = [
     ("/status.js", SCRIPT, include_str!("page/status.js")),
 ];
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Print the link and open no browser
-    #[arg(long)]
-    no_open: bool,
-    /// Exit when the page has asked for nothing this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = clap::value_parser!(u32).range(1..))]
-    idle: u32,
-}
-
-impl Args {
-    pub fn run(self) -> Result<()> {
-        tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?
-            .block_on(self.serve())
+/// Serves the page until it has been `idle` that long. `on_link` is given the address that opens it.
+#[tokio::main(flavor = "current_thread")]
+pub async fn serve(idle: Duration, on_link: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+        .await
+        .context("cannot listen on loopback")?;
+    let (access, link) = Access::new(listener.local_addr()?)?;
+    let access = Arc::new(access);
+    on_link(&link)?;
+    let files = FILES
+        .into_iter()
+        .fold(Router::new(), |router, (path, kind, text)| {
+            router.route(path, get(([(CONTENT_TYPE, kind)], text)))
+        });
+    tokio::select! {
+        served = axum::serve(listener, access::guard(files, api::routes(), &access)) => Ok(served?),
+        () = access.idle(idle) => Ok(()),
     }
-
-    async fn serve(self) -> Result<()> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .await
-            .context("cannot listen on loopback")?;
-        let (access, link) = Access::new(listener.local_addr()?)?;
-        let access = Arc::new(access);
-        println!("{link}\nThe link works once. Press Ctrl+C to stop.");
-        if !self.no_open && open(&link).is_err() {
-            println!("No browser could be started, so open the link yourself.");
-        }
-        let files = FILES
-            .into_iter()
-            .fold(Router::new(), |router, (path, kind, text)| {
-                router.route(path, get(([(CONTENT_TYPE, kind)], text)))
-            });
-        tokio::select! {
-            served = axum::serve(listener, access::guard(files, api::routes(), &access)) => served?,
-            () = access.idle(Duration::from_secs(self.idle.into())) => println!("Stopped: the page was idle."),
-        }
-        Ok(())
-    }
-}
-
-/// Opens the person's own browser, which gets their whole environment and outlives a Ctrl+C here.
-fn open(link: &str) -> Result<()> {
-    let mut opener = Command::new(if cfg!(target_os = "macos") {
-        "/usr/bin/open"
-    } else {
-        "xdg-open"
-    });
-    command::detach(
-        opener
-            .arg(link)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null()),
-    )
-    .map(drop)
 }

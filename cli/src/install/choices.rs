@@ -1,4 +1,4 @@
-//! All that a face may decide. The choices describe the whole install: what they leave out is removed.
+//! All that a user may decide. The choices describe the whole install: what they leave out is removed.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

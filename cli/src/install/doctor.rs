@@ -45,7 +45,7 @@ pub struct Check {
 }
 
 /// Takes some seconds: it opens a browser and starts Headroom. `on_check` hears of each result as it comes.
-pub fn doctor(system: &System, on_check: &mut dyn FnMut(&Check)) -> Report {
+pub fn run(system: &System, on_check: &mut dyn FnMut(&Check)) -> Report {
     let mut doctor = Doctor {
         system,
         setup: Setup::load(&system.home),

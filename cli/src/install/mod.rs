@@ -1,27 +1,23 @@
-//! The distribution plane. Every face goes the same way: [`scan_system`], [`Choices`], [`create_install_plan`], [`execute`].
+//! The installer. The command line, the wizard and the page all go the same way:
+//! [`scan_system`], [`Choices`], [`create_install_plan`], [`execute()`].
 
-mod choices;
-mod commands;
-mod doctor;
-mod execute;
+pub mod choices;
+pub mod doctor;
+pub mod execute;
 mod ledger;
-pub mod manifest;
-mod plan;
+mod manifest;
+pub mod plan;
 mod programs;
-mod report;
 mod restyle;
 mod runtimes;
 mod scan;
 mod settings;
 mod suite;
 mod targets;
-pub mod wizard;
 
 use aus_core::state::setup::Capability;
 
 pub use self::choices::{Choices, ClaudeScope};
-pub use self::commands::Command;
-pub use self::doctor::doctor;
 pub use self::execute::execute;
 pub use self::plan::create_install_plan;
 pub use self::scan::{System, scan_system};

@@ -95,6 +95,15 @@ impl System {
         short.as_deref().unwrap_or(path).display().to_string()
     }
 
+    /// What a person types to run the installed `aus`.
+    pub fn command(&self) -> String {
+        if self.inner.places.aus_on_path {
+            "aus".into()
+        } else {
+            self.show(&suite::program(&self.home))
+        }
+    }
+
     pub fn harness(&self, harness: Harness) -> Option<&FoundHarness> {
         self.harnesses.iter().find(|found| found.harness == harness)
     }

@@ -1,4 +1,4 @@
-//! `aus serve`: the suite's tools over MCP on stdio, one server per harness process.
+//! The suite's tools over MCP on stdio, one server per harness process.
 
 mod calls;
 mod client;
@@ -6,7 +6,6 @@ mod job;
 mod wire;
 
 use std::io::{BufWriter, Write};
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -24,24 +23,16 @@ use self::wire::{Failure, Message, Outgoing};
 /// How long the last replies may take to leave, when the client has stopped reading.
 const FLUSH: Duration = Duration::from_secs(1);
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The harness that starts this server: claude, pi or dsh. Leave it out for any other MCP client
-    #[arg(long)]
-    harness: Option<Harness>,
-}
-
-impl Args {
-    pub fn run(self) -> Result<ExitCode> {
-        aus_core::os::memory::return_large_blocks();
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let served = runtime.block_on(serve(self.harness.unwrap_or(Harness::Mcp)));
-        // A read of stdin cannot be interrupted, so it is not waited for.
-        runtime.shutdown_background();
-        served.map(|()| ExitCode::SUCCESS)
-    }
+/// Serves until the client leaves.
+pub fn run(harness: Harness) -> Result<()> {
+    aus_core::os::memory::return_large_blocks();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let served = runtime.block_on(serve(harness));
+    // A read of stdin cannot be interrupted, so it is not waited for.
+    runtime.shutdown_background();
+    served
 }
 
 async fn serve(harness: Harness) -> Result<()> {

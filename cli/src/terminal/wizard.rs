@@ -1,4 +1,4 @@
-//! The terminal's face: a few questions, each of which starts from the answer that is suggested.
+//! The wizard: a few questions, each of which starts from the answer that is suggested.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -9,8 +9,7 @@ use aus_core::state::setup::Capability;
 use clap::ValueEnum;
 use cliclack::{confirm, intro, log, multiselect, outro, select};
 
-use super::CAPABILITIES;
-use crate::install::{Choices, ClaudeScope, System};
+use crate::install::{CAPABILITIES, Choices, ClaudeScope, System};
 
 /// Lets the person change `choices`. It changes nothing else.
 pub fn choose(system: &System, choices: Choices) -> Result<Choices> {

@@ -1,16 +1,16 @@
 //! Scans, plans, progress and health, as a person reads them in a terminal.
 
-use std::io::{IsTerminal, Write, stdout};
+use std::io::{IsTerminal, stdout};
 
 use anyhow::Result;
 use aus_core::os::env;
 
-use super::choices::capability_name;
-use super::doctor::{Check, Report};
-use super::execute::{Executed, Progress, Status, execute};
-use super::plan::{Action, Plan};
-use super::scan::System;
-use super::suite;
+use crate::install::System;
+use crate::install::choices::capability_name;
+use crate::install::doctor::{Check, Report};
+use crate::install::execute::{Executed, Progress, Status, execute};
+use crate::install::plan::{Action, Plan};
+use crate::output;
 
 fn is_terminal() -> bool {
     stdout().is_terminal() && env::text("TERM").as_deref() != Some("dumb")
@@ -33,9 +33,9 @@ fn mark(status: Status) -> String {
     }
 }
 
-/// A closed pipe, as after `| head`, must not end an install half way.
+/// Output that cannot be written must not end an install half way.
 fn line(text: &str) {
-    let _ = writeln!(stdout(), "{}", text.trim_end());
+    let _ = output::line(text.trim_end());
 }
 
 fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
@@ -146,7 +146,7 @@ pub fn run(system: &System, plan: &Plan) -> Result<Executed> {
     let live = is_terminal();
     let overwrite = |text: &str| {
         // Without wrapping, so that a narrow terminal still has one line to erase.
-        let _ = write!(stdout(), "\r\x1b[2K\x1b[?7l{text}\x1b[?7h").and_then(|()| stdout().flush());
+        let _ = output::text(&format!("\r\x1b[2K\x1b[?7l{text}\x1b[?7h"));
     };
     line("");
     let executed = execute(system, plan, &mut |progress| match progress {
@@ -172,11 +172,7 @@ pub fn run(system: &System, plan: &Plan) -> Result<Executed> {
         }
         _ => {}
     })?;
-    let aus = if system.inner.places.aus_on_path {
-        "aus".into()
-    } else {
-        system.show(&suite::program(&system.home))
-    };
+    let aus = system.command();
     let restart = if plan.choices.harnesses.is_empty() {
         ""
     } else {

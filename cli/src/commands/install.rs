@@ -1,0 +1,101 @@
+//! `aus install`: flags and answers become choices, and the choices a plan.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use aus_core::state::owner::Harness;
+use aus_core::state::setup::Capability;
+
+use super::options::{Consent, Parts};
+use crate::install::{Choices, ClaudeScope, System, plan, scan_system};
+use crate::terminal::wizard;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A first install takes every harness on PATH, the browser and the loop, unless you name some."
+)]
+pub struct Args {
+    #[command(flatten)]
+    parts: Parts,
+    /// Where Claude Code loads the plugin [default: user]
+    #[arg(long, value_name = "SCOPE", ignore_case = true)]
+    claude_scope: Option<ClaudeScope>,
+    /// Download nothing; use the overrides, and what this machine has
+    #[arg(long)]
+    no_runtimes: bool,
+    /// Use this browser instead of Chrome for Testing
+    #[arg(long, value_name = "PATH")]
+    chrome: Option<PathBuf>,
+    /// Run the browser without a window
+    #[arg(long)]
+    headless: bool,
+    /// Undo --headless
+    #[arg(long, conflicts_with = "headless")]
+    visible: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+impl Args {
+    pub fn run(self) -> Result<bool> {
+        let system = scan_system()?;
+        let mut choices = self.choices(&system);
+        if self.consent.can_ask()
+            && self.parts.harness.is_empty()
+            && self.parts.capability.is_empty()
+        {
+            choices = wizard::choose(&system, choices)?;
+        }
+        let plan = plan::create_install_plan(&system, &choices)?;
+        self.consent.carry_out(&system, &plan)
+    }
+
+    /// The recorded choices plus the flags. With nothing recorded, a list replaces the suggested one.
+    fn choices(&self, system: &System) -> Choices {
+        let (mut choices, parts) = (Choices::suggested(system), &self.parts);
+        let recorded = system.installed.clone().unwrap_or_default();
+        if !parts.harness.is_empty() {
+            choices.harnesses = recorded
+                .harnesses
+                .iter()
+                .chain(&parts.harness)
+                .copied()
+                .collect();
+        }
+        if !parts.capability.is_empty() {
+            choices.capabilities = recorded
+                .capabilities
+                .iter()
+                .chain(&parts.capability)
+                .copied()
+                .collect();
+        }
+        if !parts.dsh_profile.is_empty() {
+            let kept = recorded
+                .dsh_profiles
+                .iter()
+                .filter(|_| recorded.harnesses.contains(&Harness::Dsh));
+            choices.dsh_profiles = kept.chain(&parts.dsh_profile).cloned().collect();
+            choices.harnesses.insert(Harness::Dsh);
+        }
+        if let Some(scope) = self.claude_scope {
+            choices.claude_scope = scope;
+            choices.harnesses.insert(Harness::Claude);
+        }
+        choices
+            .capabilities
+            .extend(self.chrome.as_ref().map(|_| Capability::Browser));
+        // Error messages give `aus install --capability X` as the cure for a missing runtime, so that must download.
+        choices.runtimes = !self.no_runtimes && (choices.runtimes || !parts.capability.is_empty());
+        choices.headless = self.headless || choices.headless && !self.visible;
+        choices.provider_chain |= parts.provider_chain;
+        choices.chrome.clone_from(&self.chrome);
+        choices.here = parts
+            .harness
+            .iter()
+            .copied()
+            .chain(self.claude_scope.map(|_| Harness::Claude))
+            .collect();
+        choices
+    }
+}

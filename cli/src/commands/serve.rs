@@ -1,0 +1,19 @@
+//! `aus serve`: the tool server.
+
+use anyhow::Result;
+use aus_core::state::owner::Harness;
+
+use crate::mcp;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The harness that starts this server: claude, pi or dsh. Leave it out for any other MCP client
+    #[arg(long)]
+    harness: Option<Harness>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        mcp::run(self.harness.unwrap_or(Harness::Mcp))
+    }
+}
