@@ -91,6 +91,7 @@ impl Job {
             policy: &policy,
             setup: &self.setup,
             owner,
+            agent: None,
             task: &task,
             project: &project,
             cancel,

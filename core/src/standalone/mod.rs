@@ -83,6 +83,7 @@ impl Standalone {
             policy,
             setup,
             owner,
+            agent: None,
             task,
             project,
             cancel: &Cancel::new()?,

@@ -115,6 +115,22 @@ impl fmt::Display for Owner {
     }
 }
 
+/// One of an owner's subagents, by the name that its harness gave it. It is any text, so it is no part of a path.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AgentId(String);
+
+impl From<&str> for AgentId {
+    fn from(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+}
+
+impl fmt::Display for AgentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 const RECORD: &str = "owner.json";
 
 #[derive(Debug, Serialize, Deserialize)]

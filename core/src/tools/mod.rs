@@ -11,7 +11,7 @@ use crate::policy::approval::{self, Approver};
 use crate::policy::audit::Action;
 use crate::policy::{Class, Policy};
 use crate::state::home::Home;
-use crate::state::owner::{Owner, Task};
+use crate::state::owner::{AgentId, Owner, Task};
 use crate::state::setup::{Capability, Setup};
 
 #[derive(Debug, Clone)]
@@ -28,6 +28,8 @@ pub struct Call<'a> {
     pub policy: &'a Policy,
     pub setup: &'a Setup,
     pub owner: &'a Owner,
+    /// The subagent that is calling, or `None` for the main agent.
+    pub agent: Option<AgentId>,
     pub task: &'a Task,
     /// The folder that the agent works in.
     pub project: &'a std::path::Path,
