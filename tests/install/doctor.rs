@@ -86,13 +86,7 @@ fn each_broken_part_is_named_and_its_cure_mends_it() {
     );
     let files = check(&report, "suite", "files");
     assert_has(files["detail"].as_str().unwrap(), "hooks/pi/policy.json");
-    machine.ok(&format!(
-        "{} --yes",
-        files["cure"]
-            .as_str()
-            .unwrap()
-            .strip_prefix("aus ")
-            .unwrap()
-    ));
+    let cure = files["cure"].as_str().unwrap();
+    machine.ok(cure.strip_prefix("aus ").unwrap());
     machine.ok("doctor");
 }

@@ -125,8 +125,10 @@ fn a_plugin_that_the_user_switched_off_stays_off() {
         &machine.ok("install --yes --no-runtimes --capability desktop"),
         "Refresh the Claude Code plugin",
     );
+    assert_has(&machine.fails("doctor"), "it is switched off");
     assert_has(
-        &machine.fails("doctor"),
-        "claude plugin enable aus@agent-upgrade-suite",
+        &machine.ok("install --yes --harness claude"),
+        "Switch on the Claude Code plugin",
     );
+    assert_has(&machine.read(CLAUDE_SETTINGS), "suite\": true");
 }

@@ -76,7 +76,7 @@ fn it_is_offline_follows_the_theme_fits_a_narrow_window_and_says_when_it_is_over
 
     page.run(&["click", "[value=browser]"]);
     page.run(&["click", "[value=loop]"]);
-    page.wait_for("Choose at least one capability");
+    page.wait_for("All is up to date.");
     assert_eq!(page.eval("document.getElementById('apply').disabled"), true);
     page.gui.server.kill().unwrap();
     page.run(&["click", "[value=loop]"]);

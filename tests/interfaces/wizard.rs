@@ -6,6 +6,22 @@ use crate::page::Page;
 use crate::terminal::Terminal;
 use crate::{machine, report};
 
+const OFFER: &str = "Go ahead with this plan?";
+const CUSTOMISE: &str = "Down Enter";
+
+#[test]
+fn one_key_installs_the_recommended_plan() {
+    let sandbox = aus_rig::Sandbox::new().with_browser();
+    let terminal = Terminal::run(&sandbox, &["install", "--no-runtimes"]);
+    assert!(terminal.wait_for(OFFER).contains("1. Install aus"));
+    terminal.answer(OFFER, "Enter");
+    assert!(!terminal.wait_for("is installed.").contains("Which"));
+    assert_eq!(
+        report(&sandbox, "scan")["installed"]["capabilities"],
+        json!(["browser", "loop"])
+    );
+}
+
 #[test]
 fn the_same_choices_give_the_same_plan_in_all_three_interfaces() {
     let sandbox = machine();
@@ -22,6 +38,7 @@ fn the_same_choices_give_the_same_plan_in_all_three_interfaces() {
     assert!(expected.len() > 10, "{plan}");
 
     let terminal = Terminal::run(&sandbox, &["install"]);
+    terminal.answer(OFFER, CUSTOMISE);
     terminal.answer("Which harnesses?", "Down Space Enter");
     terminal.answer("Which capabilities?", "Down Space Down Space Enter");
     terminal.answer("Where should Claude Code", "Down Down Enter");
@@ -31,6 +48,7 @@ fn the_same_choices_give_the_same_plan_in_all_three_interfaces() {
     let screen = terminal.wait_for("Go ahead?");
     let printed = screen
         .lines()
+        .skip_while(|line| !line.contains("The plan"))
         .skip_while(|line| !line.starts_with("  1. "))
         .take_while(|it| !it.contains("Go ahead"));
     let bare = printed
@@ -56,6 +74,7 @@ fn the_same_choices_give_the_same_plan_in_all_three_interfaces() {
 fn the_wizard_installs_what_was_ticked() {
     let sandbox = machine();
     let terminal = Terminal::run(&sandbox, &["install", "--no-runtimes"]);
+    terminal.answer(OFFER, CUSTOMISE);
     terminal.answer("Which harnesses?", "Space Down Down Space Enter");
     terminal.answer("Which capabilities?", "Space Enter");
     terminal.answer("Download the pinned", "Enter");
@@ -72,6 +91,7 @@ fn the_wizard_installs_what_was_ticked() {
 fn a_missing_harness_is_explained_and_escape_changes_nothing() {
     let sandbox = aus_rig::Sandbox::new();
     let terminal = Terminal::run(&sandbox, &["install"]);
+    terminal.answer(OFFER, CUSTOMISE);
     terminal.answer("Which capabilities?", "Escape");
     assert!(
         terminal

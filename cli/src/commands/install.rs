@@ -7,6 +7,7 @@ use aus_core::state::owner::Harness;
 use aus_core::state::setup::Capability;
 
 use super::options::{Consent, Parts};
+use crate::install::choices::{Flags, Part};
 use crate::install::{Choices, ClaudeScope, System, plan, scan_system};
 use crate::terminal::wizard;
 
@@ -26,6 +27,14 @@ pub struct Args {
     /// Use this browser instead of Chrome for Testing
     #[arg(long, value_name = "PATH")]
     chrome: Option<PathBuf>,
+    /// Install these again: claude, pi, dsh, agent-browser, chrome, headroom, open-computer-use
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        conflicts_with = "no_runtimes"
+    )]
+    repair: Vec<Part>,
     /// Run the browser without a window
     #[arg(long)]
     headless: bool,
@@ -39,12 +48,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<bool> {
         let system = scan_system()?;
-        let mut choices = self.choices(&system);
-        if self.consent.can_ask()
-            && self.parts.harness.is_empty()
+        let choices = self.choices(&system);
+        let names_parts = !(self.parts.harness.is_empty()
             && self.parts.capability.is_empty()
-        {
-            choices = wizard::choose(&system, choices)?;
+            && self.repair.is_empty());
+        if self.consent.can_ask() && !names_parts {
+            return wizard::run(&system, choices);
         }
         let plan = plan::create_install_plan(&system, &choices)?;
         self.consent.carry_out(&system, &plan)
@@ -52,7 +61,7 @@ impl Args {
 
     /// The recorded choices plus the flags. With nothing recorded, a list replaces the suggested one.
     fn choices(&self, system: &System) -> Choices {
-        let (mut choices, parts) = (Choices::suggested(system), &self.parts);
+        let (mut choices, parts) = (system.suggested(), &self.parts);
         let recorded = system.installed.clone().unwrap_or_default();
         if !parts.harness.is_empty() {
             choices.harnesses = recorded
@@ -89,13 +98,24 @@ impl Args {
         choices.runtimes = !self.no_runtimes && (choices.runtimes || !parts.capability.is_empty());
         choices.headless = self.headless || choices.headless && !self.visible;
         choices.provider_chain |= parts.provider_chain;
-        choices.chrome.clone_from(&self.chrome);
-        choices.here = parts
-            .harness
-            .iter()
-            .copied()
-            .chain(self.claude_scope.map(|_| Harness::Claude))
-            .collect();
+        for part in &self.repair {
+            match *part {
+                Part::Harness(harness) => {
+                    choices.harnesses.insert(harness);
+                }
+                Part::Runtime(runtime) => {
+                    choices.capabilities.insert(runtime.capability());
+                    choices.runtimes = true;
+                }
+            }
+        }
+        choices.this_project = self.claude_scope.is_some();
+        let by_scope = self.claude_scope.map(|_| Harness::Claude);
+        choices.flags = Flags {
+            chrome: self.chrome.clone(),
+            named: parts.harness.iter().copied().chain(by_scope).collect(),
+            repair: self.repair.clone(),
+        };
         choices
     }
 }

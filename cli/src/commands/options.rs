@@ -8,10 +8,10 @@ use aus_core::state::setup::Capability;
 use serde_json::json;
 
 use crate::install::choices::parse_capability;
-use crate::install::plan::{self, Plan};
+use crate::install::plan::Plan;
 use crate::install::{System, execute};
 use crate::output;
-use crate::terminal::report;
+use crate::terminal::{progress, report, wizard};
 
 #[derive(clap::Args)]
 pub struct Parts {
@@ -32,7 +32,7 @@ pub struct Parts {
 #[derive(clap::Args)]
 pub struct Consent {
     /// Go ahead without asking
-    #[arg(short, long)]
+    #[arg(short, long, overrides_with = "yes")]
     yes: bool,
     /// Show the plan and change nothing
     #[arg(long)]
@@ -61,17 +61,13 @@ impl Consent {
             return Ok(true);
         }
         if self.can_ask() {
-            output::line("")?;
-            let agreed = cliclack::confirm("Go ahead?")
-                .initial_value(plan.action != plan::Action::Uninstall)
-                .interact();
-            ensure!(agreed.unwrap_or(false), "Nothing was changed.");
+            wizard::confirm_plan(plan)?;
         } else {
             ensure!(
                 self.yes,
                 "Nothing was changed, as there is no terminal to ask in. Add --yes to go ahead."
             );
         }
-        Ok(report::run(system, plan)?.ok)
+        progress::run(system, plan)
     }
 }

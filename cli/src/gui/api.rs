@@ -42,9 +42,7 @@ pub fn routes() -> Router {
 
 fn scan() -> Result<Value> {
     let system = scan_system()?;
-    Ok(
-        json!({"suggested": Choices::suggested(&system), "system": system, "capabilities": CAPABILITIES}),
-    )
+    Ok(json!({"suggested": system.suggested(), "system": system, "capabilities": CAPABILITIES}))
 }
 
 fn plan(choices: &Choices) -> Result<Value> {

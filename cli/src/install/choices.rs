@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::str::FromStr;
 
-use anyhow::{Result, bail, ensure};
-use aus_core::os::env;
+use anyhow::{Result, bail};
 use aus_core::state::owner::Harness;
-use aus_core::state::setup::Capability;
+use aus_core::state::setup::{Capability, Runtime};
 use serde::{Deserialize, Serialize};
 
-use super::scan::System;
+use super::manifest;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct Choices {
     pub harnesses: BTreeSet<Harness>,
     pub capabilities: BTreeSet<Capability>,
@@ -22,12 +23,55 @@ pub struct Choices {
     pub runtimes: bool,
     pub headless: bool,
     pub provider_chain: bool,
-    /// A browser to use from now on. It names a program, so it cannot arrive as JSON.
+    /// Whether Claude Code is to load the plugin in this project too, beside the projects that are recorded.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub this_project: bool,
     #[serde(skip)]
+    pub flags: Flags,
+}
+
+/// What only the command line can ask for, and only for one run.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Flags {
+    /// A browser to use from now on. It names a program, so it must not arrive as JSON.
     pub chrome: Option<PathBuf>,
-    /// The harnesses to also register in this project and this configuration folder, beside those already recorded.
-    #[serde(skip)]
-    pub here: BTreeSet<Harness>,
+    /// The harnesses that were named: they are registered in this project and configuration folder, and switched on.
+    pub named: BTreeSet<Harness>,
+    /// What to install again, even if it looks whole.
+    pub repair: Vec<Part>,
+}
+
+/// Something that can be repaired.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Harness(Harness),
+    Runtime(Runtime),
+}
+
+impl Part {
+    pub fn name(self) -> String {
+        match self {
+            Self::Harness(harness) => harness.name().into(),
+            Self::Runtime(runtime) => manifest::slug(runtime),
+        }
+    }
+}
+
+impl FromStr for Part {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let harnesses = Harness::SUPPORTED.map(Self::Harness);
+        let parts = [&harnesses[..], &Runtime::ALL.map(Self::Runtime)].concat();
+        let names: Vec<_> = parts.iter().map(|part| part.name()).collect();
+        match names
+            .iter()
+            .position(|it| it.eq_ignore_ascii_case(name.trim()))
+        {
+            Some(at) => Ok(parts[at]),
+            None => bail!("{name:?} is not a part. Use one of {}.", names.join(", ")),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -53,71 +97,22 @@ impl ClaudeScope {
 }
 
 impl Choices {
-    /// The recorded choices; at first, every usable harness with the browser and the loop.
-    pub fn suggested(system: &System) -> Self {
-        let mut choices = system.installed.clone().unwrap_or_else(|| Self {
-            harnesses: system
-                .harnesses
-                .iter()
-                .filter(|it| it.problem.is_none())
-                .map(|it| it.harness)
-                .collect(),
-            capabilities: [Capability::Browser, Capability::Loop].into(),
-            runtimes: true,
-            headless: system.display_problem.is_some(),
-            ..Self::default()
-        });
-        if !choices.harnesses.contains(&Harness::Dsh) || choices.dsh_profiles.is_empty() {
-            choices.dsh_profiles.clone_from(&system.dsh_profiles);
+    /// What the ledger keeps of them.
+    pub fn lasting(&self) -> Self {
+        Self {
+            this_project: false,
+            flags: Flags::default(),
+            ..self.clone()
         }
-        choices
     }
 
-    /// Refuses what cannot be done on this system. What is already recorded stays valid, so that it can be removed.
-    pub fn validate(&self, system: &System) -> Result<()> {
-        let recorded = system.installed.clone().unwrap_or_default();
-        ensure!(
-            !self.capabilities.is_empty(),
-            "Choose at least one capability: browser, loop or desktop."
-        );
-        for &harness in self.harnesses.difference(&recorded.harnesses) {
-            let Some(found) = system.harness(harness) else {
-                bail!("Choose harnesses among claude, pi and dsh.")
-            };
-            if let Some(problem) = &found.problem {
-                bail!("{} cannot be used: {problem}.", found.name);
-            }
-        }
-        if self.harnesses.contains(&Harness::Dsh) {
-            let known = system
-                .dsh_profiles
-                .iter()
-                .map(String::as_str)
-                .collect::<Vec<_>>()
-                .join(", ");
-            ensure!(
-                !self.dsh_profiles.is_empty(),
-                "Choose at least one DSH profile: {known}."
-            );
-            for profile in self.dsh_profiles.difference(&recorded.dsh_profiles) {
-                ensure!(
-                    system.dsh_profiles.contains(profile),
-                    "DSH has no profile {profile:?}. It has: {known}."
-                );
-            }
-        }
-        if let Some(chrome) = &self.chrome {
-            ensure!(
-                chrome.is_absolute() && env::is_executable(chrome),
-                "--chrome {} is not the absolute path of an executable. On macOS, name the file in Contents/MacOS.",
-                chrome.display()
-            );
-        }
-        ensure!(
-            !self.provider_chain || self.can_chain(),
-            "The provider chain needs the loop capability, and Claude Code in the user scope."
-        );
-        Ok(())
+    /// Whether they hold a harness, a capability or a registration that `other` lacks.
+    pub fn exceeds(&self, other: &Self) -> bool {
+        !self.harnesses.is_subset(&other.harnesses)
+            || !self.capabilities.is_subset(&other.capabilities)
+            || self.harnesses.contains(&Harness::Dsh)
+                && !self.dsh_profiles.is_subset(&other.dsh_profiles)
+            || self.provider_chain && !other.provider_chain
     }
 
     pub fn can_chain(&self) -> bool {
@@ -127,19 +122,10 @@ impl Choices {
     }
 }
 
-pub fn capability_name(capability: Capability) -> &'static str {
-    match capability {
-        Capability::Browser => "browser",
-        Capability::Loop => "loop",
-        Capability::Desktop => "desktop",
-    }
-}
-
 pub fn parse_capability(name: &str) -> Result<Capability> {
-    let known = [Capability::Browser, Capability::Loop, Capability::Desktop];
-    match known
+    match Capability::ALL
         .into_iter()
-        .find(|&it| capability_name(it).eq_ignore_ascii_case(name.trim()))
+        .find(|&it| it.name().eq_ignore_ascii_case(name.trim()))
     {
         Some(capability) => Ok(capability),
         None => bail!("{name:?} is not a capability. Use browser, loop or desktop."),

@@ -13,9 +13,8 @@ use serde_json::Value;
 
 use super::choices::Choices;
 use super::manifest::RuntimeName;
-use super::plan::Action;
-use super::settings::Undo;
 use super::targets::Target;
+use super::undo::Undo;
 
 const FORMAT: u64 = 1;
 /// Every tool result of a harness reads this file, so its history is short.
@@ -40,6 +39,14 @@ pub struct Entry {
     pub version: String,
     pub choices: Choices,
     pub complete: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Install,
+    Upgrade,
+    Uninstall,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -98,17 +105,16 @@ impl Ledger {
         Ok(serde_json::from_value(value).ok())
     }
 
+    pub fn is_unfinished(&self) -> bool {
+        self.entry.as_ref().is_some_and(|entry| !entry.complete)
+    }
+
     pub fn begin(&mut self, action: Action, choices: &Choices) {
-        let choices = Choices {
-            chrome: None,
-            here: [].into(),
-            ..choices.clone()
-        };
         let entry = Entry {
             action,
             at: ids::now(),
             version: super::VERSION.into(),
-            choices,
+            choices: choices.lasting(),
             complete: false,
         };
         self.prior.splice(0..0, self.entry.replace(entry));
@@ -148,6 +154,10 @@ impl Ledger {
     pub fn set_runtime(&mut self, installed: Installed) {
         self.runtimes.retain(|it| it.runtime != installed.runtime);
         self.runtimes.push(installed);
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.changes.iter().map(|change| &change.target)
     }
 
     pub fn change(&self, target: &Target) -> Option<&Change> {

@@ -43,6 +43,8 @@ pub struct Build {
     pub hash: Option<String>,
     /// Its size once unpacked.
     pub megabytes: u32,
+    /// The size of all that is downloaded for it, where no server announces that.
+    pub download_megabytes: Option<u64>,
     pub platforms: BTreeMap<String, Artifact>,
 }
 
@@ -144,6 +146,10 @@ impl Build {
     pub fn folder(&self, home: &Home) -> PathBuf {
         home.join(Place::Runtimes)
             .join(format!("{}-{}", slug(self.runtime), self.version))
+    }
+
+    pub fn executable(&self, home: &Home) -> PathBuf {
+        self.folder(home).join(&self.artifact().executable)
     }
 }
 

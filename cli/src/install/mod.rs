@@ -4,21 +4,24 @@
 pub mod choices;
 pub mod doctor;
 pub mod execute;
+mod inventory;
 mod ledger;
 mod manifest;
 pub mod plan;
 mod programs;
-mod restyle;
+mod purge;
 mod runtimes;
 mod scan;
 mod settings;
 mod suite;
 mod targets;
+mod undo;
 
 use aus_core::state::setup::Capability;
 
 pub use self::choices::{Choices, ClaudeScope};
 pub use self::execute::execute;
+pub use self::ledger::Action;
 pub use self::plan::create_install_plan;
 pub use self::scan::{System, scan_system};
 

@@ -28,6 +28,11 @@ pub fn run(command: &mut Command) -> Result<String> {
     command::run(command, &Budget::seconds(120))
 }
 
+/// Runs a command that downloads or unpacks.
+pub fn run_long(command: &mut Command) -> Result<()> {
+    command::run(command, &Budget::seconds(3600)).map(drop)
+}
+
 pub fn version(program: &Path) -> Result<String> {
     let mut command = command::clean(program, &[]);
     let said = command::run(

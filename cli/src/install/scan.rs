@@ -8,14 +8,15 @@ use aus_core::os::platform::display;
 use aus_core::os::{env, files};
 use aus_core::state::home::{Home, Place};
 use aus_core::state::owner::{self, Harness};
-use aus_core::state::setup::Runtime;
+use aus_core::state::setup::{Capability, Runtime};
 use serde::Serialize;
 
-use super::choices::Choices;
+use super::choices::{Choices, ClaudeScope};
+use super::inventory::Condition;
 use super::ledger::{Ledger, Origin};
 use super::manifest::{Manifest, RuntimeName};
 use super::targets::{self, Places, Target};
-use super::{programs, runtimes, settings, suite};
+use super::{programs, purge, runtimes, settings, suite};
 
 #[derive(Debug, Serialize)]
 pub struct System {
@@ -30,11 +31,22 @@ pub struct System {
     pub harnesses: Vec<FoundHarness>,
     pub dsh_profiles: BTreeSet<String>,
     pub runtimes: Vec<FoundRuntime>,
+    pub project: Project,
     #[serde(skip)]
     pub(super) inner: Inner,
 }
 
-/// The facts that only the planner needs.
+/// The working folder, which Claude Code's `project` and `local` scopes are for.
+#[derive(Debug, Serialize)]
+pub struct Project {
+    pub folder: PathBuf,
+    /// Whether the plugin is recorded for it.
+    pub recorded: bool,
+    /// Whether its shared settings are the user's own.
+    pub is_home: bool,
+}
+
+/// The facts that only the planner and the doctor need.
 #[derive(Debug)]
 pub(super) struct Inner {
     pub manifest: Manifest,
@@ -44,7 +56,9 @@ pub(super) struct Inner {
     /// Each place where the suite is registered or could be.
     pub targets: Vec<FoundTarget>,
     pub stranger: Option<PathBuf>,
-    pub suite_is_current: bool,
+    /// Whether another run of the installer is under way.
+    pub is_busy: bool,
+    pub stale_files: Vec<PathBuf>,
     pub runtime_folders: Vec<PathBuf>,
     pub translate_is_set: bool,
     pub live_owners: usize,
@@ -55,6 +69,8 @@ pub(super) struct Inner {
 pub(super) struct FoundTarget {
     pub target: Target,
     pub registered: bool,
+    pub is_whole: bool,
+    pub is_switched_off: bool,
     /// Why the user's file cannot be edited.
     pub unwritable: Option<String>,
     /// What else stands in the way of registering.
@@ -77,9 +93,13 @@ pub struct FoundRuntime {
     pub runtime: Runtime,
     pub name: &'static str,
     pub pinned_version: Option<String>,
-    /// The recorded copy, if it is still there.
+    /// The recorded copy, if it is still there and not damaged.
     pub path: Option<PathBuf>,
     pub origin: Option<Origin>,
+    /// What is wrong with the recorded copy's files.
+    pub damage: Option<String>,
+    /// Whether its files were compared with what was unpacked, and are the same.
+    pub verified: bool,
     /// What its `AUS_*_PATH` variable names.
     pub overridden: Option<PathBuf>,
     /// A copy on this machine that can stand in for the pin.
@@ -95,6 +115,26 @@ impl System {
         short.as_deref().unwrap_or(path).display().to_string()
     }
 
+    /// The recorded choices; at first, every usable harness with the browser and the loop.
+    pub fn suggested(&self) -> Choices {
+        let mut choices = self.installed.clone().unwrap_or_else(|| Choices {
+            harnesses: self
+                .harnesses
+                .iter()
+                .filter(|it| it.problem.is_none())
+                .map(|it| it.harness)
+                .collect(),
+            capabilities: [Capability::Browser, Capability::Loop].into(),
+            runtimes: true,
+            headless: self.display_problem.is_some(),
+            ..Choices::default()
+        });
+        if !choices.harnesses.contains(&Harness::Dsh) || choices.dsh_profiles.is_empty() {
+            choices.dsh_profiles.clone_from(&self.dsh_profiles);
+        }
+        choices
+    }
+
     /// What a person types to run the installed `aus`.
     pub fn command(&self) -> String {
         if self.inner.places.aus_on_path {
@@ -102,6 +142,11 @@ impl System {
         } else {
             self.show(&suite::program(&self.home))
         }
+    }
+
+    pub fn runtime(&self, runtime: Runtime) -> &FoundRuntime {
+        let found = self.runtimes.iter().find(|found| found.runtime == runtime);
+        found.expect("a scan covers every runtime")
     }
 
     pub fn harness(&self, harness: Harness) -> Option<&FoundHarness> {
@@ -116,23 +161,25 @@ pub fn scan_system() -> Result<System> {
         "The suite home must be valid UTF-8. Set AGENT_UPGRADE_HOME."
     );
     let (ledger, ledger_damaged) = Ledger::read(&home)?;
+    let is_busy = ledger.is_unfinished() && is_locked(&home);
     let places = Places::from_env()?;
     let dsh_profiles = targets::dsh::profiles(&places.dsh);
-    let (harnesses, suite_is_current) = std::thread::scope(|scope| {
+    let (harnesses, stale_files) = std::thread::scope(|scope| {
         let manifest = &manifest;
-        let probes = [Harness::Claude, Harness::Pi, Harness::Dsh]
-            .map(|it| scope.spawn(move || harness(it, manifest)));
-        let current = suite::is_current(&home);
+        let probes = Harness::SUPPORTED.map(|it| scope.spawn(move || harness(it, manifest)));
+        let stale = suite::stale_files(&home);
         (
             probes
                 .into_iter()
                 .filter_map(|probe| probe.join().ok())
                 .collect(),
-            current,
+            stale,
         )
     });
     let found_target = |target: Target| FoundTarget {
         registered: target.is_registered(&home),
+        is_whole: target.is_whole(&home),
+        is_switched_off: target.is_switched_off(),
         unwritable: target.editable().err().map(|error| format!("{error:#}")),
         problem: target.check(&home).err().map(|error| format!("{error:#}")),
         target,
@@ -147,24 +194,26 @@ pub fn scan_system() -> Result<System> {
             .filter(|it| !it.capabilities.is_empty()),
         display_problem: display::check().err().map(|error| error.to_string()),
         harnesses,
-        runtimes: runtimes::ALL
+        runtimes: Runtime::ALL
             .iter()
-            .map(|&(it, _)| runtime(it, &manifest, &ledger))
+            .map(|&it| runtime(it, &home, &manifest, &ledger))
             .collect::<Result<_>>()?,
+        project: project(&places, &ledger),
         inner: Inner {
+            is_busy,
             targets: places
-                .targets(&home, &ledger, &dsh_profiles)
+                .targets(&home, ledger.targets().cloned().collect(), &dsh_profiles)
                 .into_iter()
                 .map(found_target)
                 .collect(),
-            suite_is_current,
-            stranger: suite::stranger(&home, &ledger),
+            stale_files,
+            stranger: purge::stranger(&home, &ledger),
             runtime_folders: files::entries(&home.join(Place::Runtimes)).collect(),
             translate_is_set: home.join(Place::TranslatePolicy).exists(),
             live_owners: owner::records(&home)
                 .filter(|record| record.owner.process.is_alive())
                 .count(),
-            downloads: suite::downloads(&home),
+            downloads: purge::downloads(&home),
             manifest,
             ledger,
             ledger_damaged,
@@ -173,6 +222,20 @@ pub fn scan_system() -> Result<System> {
         dsh_profiles,
         home,
     })
+}
+
+fn project(places: &Places, ledger: &Ledger) -> Project {
+    let mut recorded = ledger.targets().filter_map(Target::project);
+    Project {
+        folder: places.project.clone(),
+        recorded: recorded.any(|folder| folder == places.project),
+        is_home: places.claude(ClaudeScope::Project).is_home_project(),
+    }
+}
+
+fn is_locked(home: &Home) -> bool {
+    let lock = home.join(Place::LedgerLock);
+    lock.exists() && matches!(files::Lock::try_take(&lock), Ok(None))
 }
 
 fn harness(harness: Harness, manifest: &Manifest) -> FoundHarness {
@@ -214,10 +277,21 @@ fn package_version(program: &Path, harness: Harness) -> Option<String> {
         })
 }
 
-fn runtime(runtime: Runtime, manifest: &Manifest, ledger: &Ledger) -> Result<FoundRuntime> {
-    let installed = ledger
-        .runtime(runtime)
-        .filter(|installed| env::is_executable(&installed.path));
+fn runtime(
+    runtime: Runtime,
+    home: &Home,
+    manifest: &Manifest,
+    ledger: &Ledger,
+) -> Result<FoundRuntime> {
+    let recorded = ledger.runtime(runtime);
+    let condition = recorded.map_or(Condition::Unrecorded, |it| {
+        runtimes::condition(home, &it.path)
+    });
+    let damage = match &condition {
+        Condition::Damaged(damage) => Some(damage.clone()),
+        Condition::Whole | Condition::Unrecorded => None,
+    };
+    let installed = recorded.filter(|it| damage.is_none() && env::is_executable(&it.path));
     Ok(FoundRuntime {
         runtime,
         name: runtime.name(),
@@ -227,6 +301,8 @@ fn runtime(runtime: Runtime, manifest: &Manifest, ledger: &Ledger) -> Result<Fou
             .map(|build| build.version.clone()),
         path: installed.map(|installed| installed.path.clone()),
         origin: installed.map(|installed| installed.origin),
+        damage,
+        verified: condition == Condition::Whole,
         overridden: env::executable(runtime.variable())?,
         stand_in: runtimes::stand_in(runtime, manifest),
     })

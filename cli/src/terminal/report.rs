@@ -1,42 +1,10 @@
-//! Scans, plans, progress and health, as a person reads them in a terminal.
+//! Scans, plans and health, as a person reads them in a terminal.
 
-use std::io::{IsTerminal, stdout};
-
-use anyhow::Result;
-use aus_core::os::env;
-
+use super::style::{Style, line, mark, paint};
 use crate::install::System;
-use crate::install::choices::capability_name;
 use crate::install::doctor::{Check, Report};
-use crate::install::execute::{Executed, Progress, Status, execute};
-use crate::install::plan::{Action, Plan};
-use crate::output;
-
-fn is_terminal() -> bool {
-    stdout().is_terminal() && env::text("TERM").as_deref() != Some("dumb")
-}
-
-fn paint(code: &str, text: &str) -> String {
-    if is_terminal() && env::text("NO_COLOR").is_none() {
-        format!("\x1b[{code}m{text}\x1b[0m")
-    } else {
-        text.into()
-    }
-}
-
-fn mark(status: Status) -> String {
-    match status {
-        Status::Ok => paint("32", "✓"),
-        Status::Warning => paint("33", "!"),
-        Status::Failed => paint("31", "✗"),
-        Status::Skipped => paint("2", "-"),
-    }
-}
-
-/// Output that cannot be written must not end an install half way.
-fn line(text: &str) {
-    let _ = output::line(text.trim_end());
-}
+use crate::install::execute::Status;
+use crate::install::plan::Plan;
 
 fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     Some(names.collect::<Vec<_>>().join(", "))
@@ -49,7 +17,7 @@ pub fn scan(system: &System) {
         |status, name: &str, text: String| line(&format!("  {} {name:<18} {text}", mark(status)));
     line(&format!(
         "{} on {}",
-        paint("1", &format!("aus {}", system.version)),
+        paint(Style::Bold, &format!("aus {}", system.version)),
         system.platform
     ));
     let home = system.home.path().display();
@@ -59,7 +27,7 @@ pub fn scan(system: &System) {
             "Installed",
             format!(
                 "{} in {home}",
-                list(it.capabilities.iter().map(|&it| capability_name(it)))
+                list(it.capabilities.iter().map(|it| it.name()))
             ),
         ),
         None => row(
@@ -72,7 +40,7 @@ pub fn scan(system: &System) {
         Some(problem) => row(Status::Skipped, "Display", problem.clone()),
         None => row(Status::Ok, "Display", "a window can be shown".into()),
     }
-    line(&paint("1", "Harnesses"));
+    line(&paint(Style::Bold, "Harnesses"));
     for found in &system.harnesses {
         match (&found.path, &found.problem) {
             (None, _) => row(Status::Skipped, found.name, "not on PATH".into()),
@@ -90,7 +58,7 @@ pub fn scan(system: &System) {
             }
         }
     }
-    line(&paint("1", "Runtimes"));
+    line(&paint(Style::Bold, "Runtimes"));
     for found in &system.runtimes {
         let pin = found
             .pinned_version
@@ -98,11 +66,14 @@ pub fn scan(system: &System) {
             .unwrap_or("none for this platform");
         match found.overridden.as_ref().or(found.path.as_ref()) {
             Some(path) => row(Status::Ok, found.name, path.display().to_string()),
-            None => row(
-                Status::Skipped,
-                found.name,
-                format!("not installed; the pin is {pin}"),
-            ),
+            None => match &found.damage {
+                Some(damage) => row(Status::Failed, found.name, format!("damaged: {damage}")),
+                None => row(
+                    Status::Skipped,
+                    found.name,
+                    format!("not installed; the pin is {pin}"),
+                ),
+            },
         }
     }
 }
@@ -116,7 +87,7 @@ pub fn plan(plan: &Plan) {
         ));
         line(&format!(
             "Capabilities  {}",
-            list(choices.capabilities.iter().map(|&it| capability_name(it)))
+            list(choices.capabilities.iter().map(|it| it.name()))
         ));
         line("");
     }
@@ -124,67 +95,24 @@ pub fn plan(plan: &Plan) {
         line(&format!("{number:>3}. {}", step.title));
         step.details
             .iter()
-            .for_each(|detail| line(&paint("2", &format!("     {detail}"))));
+            .for_each(|detail| line(&paint(Style::Dim, &format!("     {detail}"))));
     }
     if plan.steps.is_empty() {
-        line(if choices.capabilities.is_empty() {
-            "The suite is not installed."
-        } else {
-            "All is up to date."
-        });
+        line(&plan.outcome);
     }
-    if !plan.notes.is_empty() {
+    if !(plan.notes.is_empty() && plan.warnings.is_empty()) {
         line("");
     }
-    plan.notes
-        .iter()
-        .for_each(|note| line(&format!("{} {note}", paint("36", "note:"))));
+    for note in &plan.notes {
+        line(&format!("{} {note}", paint(Style::Cyan, "note:")));
+    }
+    warnings(plan);
 }
 
-/// Executes a plan, with a line for each step and a last word on what comes next.
-pub fn run(system: &System, plan: &Plan) -> Result<Executed> {
-    let live = is_terminal();
-    let overwrite = |text: &str| {
-        // Without wrapping, so that a narrow terminal still has one line to erase.
-        let _ = output::text(&format!("\r\x1b[2K\x1b[?7l{text}\x1b[?7h"));
-    };
-    line("");
-    let executed = execute(system, plan, &mut |progress| match progress {
-        Progress::Started { step } if live => overwrite(&format!("  … {}", plan.steps[step].title)),
-        Progress::Working { step, text } if live => {
-            overwrite(&format!("  … {}: {text}", plan.steps[step].title));
-        }
-        Progress::Working { text, .. } if !text.ends_with(" MB") => line(&format!("  … {text}")),
-        Progress::Finished { step, outcome } => {
-            if live {
-                overwrite("");
-            }
-            line(&format!(
-                "  {} {}",
-                mark(outcome.status),
-                plan.steps[step].title
-            ));
-            outcome
-                .message
-                .iter()
-                .flat_map(|message| message.lines())
-                .for_each(|it| line(&format!("    {it}")));
-        }
-        _ => {}
-    })?;
-    let aus = system.command();
-    let restart = if plan.choices.harnesses.is_empty() {
-        ""
-    } else {
-        " A running harness picks it up at its next start."
-    };
-    line("");
-    line(&match (executed.ok, plan.action) {
-        (false, _) => "That did not all work. Run the same command again to finish, or `aus uninstall` to undo.".into(),
-        (true, Action::Uninstall) => "Removed. Restart any harness that is still running.".into(),
-        (true, _) => format!("aus {} is installed.{restart}\nCheck it with `{aus} doctor`.", system.version),
-    });
-    Ok(executed)
+pub fn warnings(plan: &Plan) {
+    for warning in &plan.warnings {
+        line(&format!("{} {warning}", paint(Style::Yellow, "warning:")));
+    }
 }
 
 pub fn check(check: &Check) {
@@ -198,9 +126,9 @@ pub fn check(check: &Check) {
     ));
     detail.for_each(|more| line(&format!("{:30}{more}", "")));
     check
-        .cure
+        .command
         .iter()
-        .for_each(|cure| line(&format!("{:30}{} {cure}", "", paint("36", "cure:"))));
+        .for_each(|cure| line(&format!("{:30}{} {cure}", "", paint(Style::Cyan, "cure:"))));
 }
 
 pub fn verdict(report: &Report) {
@@ -210,7 +138,7 @@ pub fn verdict(report: &Report) {
     } else {
         line(&format!(
             "{} {}",
-            paint("31", "Unavailable:"),
+            paint(Style::Red, "Unavailable:"),
             report.unavailable.join(", ")
         ));
     }

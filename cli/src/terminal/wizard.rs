@@ -1,26 +1,99 @@
-//! The wizard: a few questions, each of which starts from the answer that is suggested.
+//! The wizard: the recommended plan first, and behind "Customise" a few questions that start from its answers.
 
 use std::collections::BTreeSet;
 use std::io;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Capability;
 use clap::ValueEnum;
 use cliclack::{confirm, intro, log, multiselect, outro, select};
 
-use crate::install::{CAPABILITIES, Choices, ClaudeScope, System};
+use super::style::{Style, line, paint};
+use super::{progress, report};
+use crate::install::plan::Plan;
+use crate::install::{Action, CAPABILITIES, Choices, ClaudeScope, System, create_install_plan};
 
-/// Lets the person change `choices`. It changes nothing else.
-pub fn choose(system: &System, choices: Choices) -> Result<Choices> {
-    match ask(system, choices) {
-        Err(error) if error.kind() == io::ErrorKind::Interrupted => bail!("Nothing was changed."),
-        answers => Ok(answers?),
+const UNCHANGED: &str = "Nothing was changed.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reply {
+    Accept,
+    Customise,
+    Cancel,
+}
+
+/// Whether all that the person agreed to has been done.
+pub fn run(system: &System, suggested: Choices) -> Result<bool> {
+    line(&paint(
+        Style::Bold,
+        &format!("Agent Upgrade Suite {}", system.version),
+    ));
+    line("");
+    let recommended = create_install_plan(system, &suggested);
+    match &recommended {
+        Ok(plan) => report::plan(plan),
+        Err(error) => line(&format!(
+            "{} {error:#}",
+            paint(Style::Red, "The recommended plan cannot run:")
+        )),
+    }
+    let plan = match answered(offer(recommended.as_ref().ok()))? {
+        Reply::Cancel => bail!(UNCHANGED),
+        Reply::Accept => recommended?,
+        Reply::Customise => {
+            let plan = create_install_plan(system, &answered(ask(system, suggested))?)?;
+            report::plan(&plan);
+            if !plan.steps.is_empty() {
+                confirm_plan(&plan)?;
+            }
+            plan
+        }
+    };
+    Ok(plan.steps.is_empty() || progress::run(system, &plan)?)
+}
+
+/// Asks whether to carry out a plan that has been shown, and fails if not.
+pub fn confirm_plan(plan: &Plan) -> Result<()> {
+    line("");
+    ensure!(
+        answered(yes("Go ahead?", plan.action != Action::Uninstall))?,
+        UNCHANGED
+    );
+    Ok(())
+}
+
+fn answered<T>(answer: io::Result<T>) -> Result<T> {
+    match answer {
+        Err(error) if error.kind() == io::ErrorKind::Interrupted => bail!(UNCHANGED),
+        answer => Ok(answer?),
     }
 }
 
+fn offer(recommended: Option<&Plan>) -> io::Result<Reply> {
+    let customise = (
+        Reply::Customise,
+        "Customise",
+        "harnesses, capabilities and options",
+    );
+    let cancel = (Reply::Cancel, "Cancel", "");
+    let (question, replies) = match recommended {
+        Some(plan) if plan.steps.is_empty() => (
+            "What now?",
+            vec![(Reply::Accept, "Leave it as it is", ""), customise],
+        ),
+        Some(_) => (
+            "Go ahead with this plan?",
+            vec![(Reply::Accept, "Yes", "recommended"), customise, cancel],
+        ),
+        None => ("What now?", vec![customise, cancel]),
+    };
+    line("");
+    select(question).items(&replies).interact()
+}
+
 fn ask(system: &System, mut choices: Choices) -> io::Result<Choices> {
-    intro(format!("Agent Upgrade Suite {}", system.version))?;
+    intro("Customise")?;
     if system.installed.is_some() {
         log::info("The suite is installed. What you untick will be removed.")?;
     }
@@ -49,8 +122,12 @@ fn ask(system: &System, mut choices: Choices) -> io::Result<Choices> {
         "Which capabilities?",
         &CAPABILITIES,
         &choices.capabilities,
-        true,
+        system.installed.is_none(),
     )?;
+    if choices.capabilities.is_empty() {
+        outro("With no capability, the suite is removed")?;
+        return Ok(choices);
+    }
 
     if choices.harnesses.contains(&Harness::Claude) {
         let help = |scope: ClaudeScope| Some(scope.to_possible_value()?.get_help()?.to_string());
@@ -60,6 +137,7 @@ fn ask(system: &System, mut choices: Choices) -> io::Result<Choices> {
         let question =
             select("Where should Claude Code load it?").items(&scopes.collect::<Vec<_>>());
         choices.claude_scope = question.initial_value(choices.claude_scope).interact()?;
+        choices.this_project = true;
     }
     if choices.harnesses.contains(&Harness::Dsh) {
         let profiles = system

@@ -76,6 +76,23 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .map(|entry| entry.path())
 }
 
+/// Whether the last part of a path begins with `prefix`.
+pub fn name_starts_with(path: &Path, prefix: &str) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.to_string_lossy().starts_with(prefix))
+}
+
+/// Removes a file, link or folder, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let is_folder = path.symlink_metadata().is_ok_and(|found| found.is_dir());
+    if_present(if is_folder {
+        fs_err::remove_dir_all(path)
+    } else {
+        fs_err::remove_file(path)
+    })?;
+    Ok(())
+}
+
 /// An absolute path with the links in its existing part followed; the rest need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
     let real = |known: &Path| {

@@ -35,6 +35,8 @@ macro_rules! places {
 places! {
     /// The suite's programs.
     Bin = "bin",
+    /// A second copy of the programs, from which the installed `aus` repairs the first.
+    SpareBin = "bin.spare",
     /// The adapters that the harnesses load.
     Hooks = "hooks",
     /// One folder for each version of a downloaded runtime.

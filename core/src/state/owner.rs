@@ -22,6 +22,9 @@ pub enum Harness {
 }
 
 impl Harness {
+    /// Those that the suite has an adapter for.
+    pub const SUPPORTED: [Self; 3] = [Self::Claude, Self::Pi, Self::Dsh];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
@@ -36,7 +39,7 @@ impl FromStr for Harness {
     type Err = anyhow::Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match [Self::Claude, Self::Pi, Self::Dsh]
+        match Self::SUPPORTED
             .into_iter()
             .find(|known| known.name().eq_ignore_ascii_case(name.trim()))
         {

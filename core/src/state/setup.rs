@@ -26,7 +26,27 @@ pub enum Runtime {
     ComputerUse,
 }
 
+impl Capability {
+    pub const ALL: [Self; 3] = [Self::Browser, Self::Loop, Self::Desktop];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Browser => "browser",
+            Self::Loop => "loop",
+            Self::Desktop => "desktop",
+        }
+    }
+}
+
 impl Runtime {
+    /// In the order of their installation.
+    pub const ALL: [Self; 4] = [
+        Self::AgentBrowser,
+        Self::Chrome,
+        Self::Headroom,
+        Self::ComputerUse,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Chrome => "Chrome",
@@ -46,11 +66,11 @@ impl Runtime {
         }
     }
 
-    fn capability(self) -> &'static str {
+    pub fn capability(self) -> Capability {
         match self {
-            Self::Chrome | Self::AgentBrowser => "browser",
-            Self::Headroom => "loop",
-            Self::ComputerUse => "desktop",
+            Self::Chrome | Self::AgentBrowser => Capability::Browser,
+            Self::Headroom => Capability::Loop,
+            Self::ComputerUse => Capability::Desktop,
         }
     }
 }
@@ -116,7 +136,7 @@ impl Setup {
             None => bail!(
                 "The suite's {} is not installed. Run `aus install --capability {}`, or set {} to its absolute path.",
                 runtime.name(),
-                runtime.capability(),
+                runtime.capability().name(),
                 runtime.variable()
             ),
         }

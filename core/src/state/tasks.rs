@@ -45,7 +45,7 @@ pub fn discard(task: &Path) {
         return;
     }
     for path in disposable(task) {
-        let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
+        let _ = files::remove(&path);
     }
     let _ = std::fs::remove_dir(task.join("downloads"));
     let _ = std::fs::remove_dir(task);

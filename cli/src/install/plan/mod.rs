@@ -1,29 +1,22 @@
 //! The planner: a pure function from a scan and choices to the steps that close the gap between them.
 
+mod notes;
 mod runtimes;
 mod targets;
+mod validate;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use aus_core::state::home::Place;
+use anyhow::{Context, Result, bail, ensure};
 use aus_core::state::setup::{Capability, Runtime};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::VERSION;
 use super::choices::Choices;
-use super::ledger::Installed;
+use super::ledger::{Action, Installed};
 use super::manifest::{self, Build};
-use super::scan::{FoundTarget, System};
+use super::scan::System;
 use super::targets::Target;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Install,
-    Upgrade,
-    Uninstall,
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Plan {
@@ -32,6 +25,10 @@ pub struct Plan {
     /// None if all is as chosen.
     pub steps: Vec<Step>,
     pub notes: Vec<String>,
+    /// What will not work even when every step has succeeded.
+    pub warnings: Vec<String>,
+    /// What to tell the user once every step has succeeded, or if there is none.
+    pub outcome: String,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -54,20 +51,34 @@ pub(super) enum Work {
     Deregister(Target),
     Suite,
     Use(Installed),
-    Fetch {
-        runtime: Runtime,
-        builds: Vec<Build>,
-        stand_in: Option<PathBuf>,
+    Fetch(Fetch),
+    Register {
+        target: Target,
+        switch_on: bool,
     },
-    Register(Target),
     Prune,
     Purge {
         downloads_too: bool,
     },
 }
 
+#[derive(Debug, Clone)]
+pub(super) struct Fetch {
+    pub runtime: Runtime,
+    /// The pin, then the builds to try if it cannot be had.
+    pub builds: Vec<Build>,
+    /// A program to use if none of them can.
+    pub stand_in: Option<PathBuf>,
+    /// Whether to download even a build that the suite home has.
+    pub again: bool,
+}
+
+/// Choices with no capability leave nothing to install, so their plan removes the suite.
 /// An error is a choice that cannot be met, or a file that would be refused; nothing has been changed.
 pub fn create_install_plan(system: &System, choices: &Choices) -> Result<Plan> {
+    if choices.capabilities.is_empty() {
+        return create_uninstall_plan(system, false);
+    }
     converge(system, choices, Action::Install)
 }
 
@@ -112,13 +123,13 @@ pub fn create_uninstall_plan(system: &System, downloads_too: bool) -> Result<Pla
             Work::Purge { downloads_too },
         );
     }
-    Ok(planner.plan)
+    Ok(planner.finish())
 }
 
 fn converge(system: &System, choices: &Choices, action: Action) -> Result<Plan> {
-    choices.validate(system)?;
+    validate::validate(choices, system)?;
     let mut planner = Planner::new(system, choices, action)?;
-    let wanted = planner.wanted();
+    let wanted = planner.wanted()?;
     let dropped = |capability| {
         system.inner.ledger.setup.has(capability) && !choices.capabilities.contains(&capability)
     };
@@ -129,9 +140,9 @@ fn converge(system: &System, choices: &Choices, action: Action) -> Result<Plan> 
     planner.deregister(&wanted)?;
     if action != Action::Uninstall {
         planner.suite();
-        for (found, (_, capability)) in system.runtimes.iter().zip(super::runtimes::ALL) {
-            if choices.capabilities.contains(&capability) {
-                planner.runtime(found, capability);
+        for found in &system.runtimes {
+            if choices.capabilities.contains(&found.runtime.capability()) {
+                planner.runtime(found)?;
             }
         }
         wanted
@@ -141,7 +152,7 @@ fn converge(system: &System, choices: &Choices, action: Action) -> Result<Plan> 
     }
     planner.prune();
     planner.record();
-    Ok(planner.plan)
+    Ok(planner.finish())
 }
 
 struct Planner<'a> {
@@ -157,17 +168,15 @@ impl<'a> Planner<'a> {
                 stranger.display()
             );
         }
+        ensure!(
+            !system.inner.is_busy,
+            "Another install is running. Let it finish, then try again."
+        );
         let mut notes = Vec::new();
         if system.inner.ledger_damaged {
             notes.push("The ledger is damaged. It will be set aside, and its spare copy used if that is whole.".into());
         }
-        if system
-            .inner
-            .ledger
-            .entry
-            .as_ref()
-            .is_some_and(|entry| !entry.complete)
-        {
+        if system.inner.ledger.is_unfinished() {
             notes.push(
                 "The last run did not finish. This one takes it from where it stopped.".into(),
             );
@@ -179,8 +188,15 @@ impl<'a> Planner<'a> {
                 choices: choices.clone(),
                 steps: Vec::new(),
                 notes,
+                warnings: Vec::new(),
+                outcome: String::new(),
             },
         })
+    }
+
+    fn finish(mut self) -> Plan {
+        self.plan.outcome = notes::outcome(self.system, &self.plan);
+        self.plan
     }
 
     fn step(&mut self, title: String, details: Vec<String>, work: Work) {
@@ -216,7 +232,7 @@ impl<'a> Planner<'a> {
     }
 
     fn suite(&mut self) {
-        if self.system.inner.suite_is_current {
+        if self.system.inner.stale_files.is_empty() {
             return;
         }
         if let Some(entry) = self
@@ -240,11 +256,7 @@ impl<'a> Planner<'a> {
     }
 
     fn record(&mut self) {
-        let choices = Choices {
-            chrome: None,
-            here: [].into(),
-            ..self.plan.choices.clone()
-        };
+        let choices = self.plan.choices.lasting();
         let inner = &self.system.inner;
         let recorded = inner
             .ledger
@@ -258,47 +270,5 @@ impl<'a> Planner<'a> {
                 Work::Record,
             );
         }
-    }
-
-    fn advise(&mut self, wanted: &[&FoundTarget]) {
-        let (system, choices) = (self.system, &self.plan.choices);
-        let mut notes = Vec::new();
-        match (&system.display_problem, choices.headless) {
-            _ if !choices.capabilities.contains(&Capability::Browser) => {}
-            (Some(_), true) => notes.push(
-                "There is no display, so the browser is recorded as headless. `aus install --visible` undoes that."
-                    .into(),
-            ),
-            (None, true) => notes.push("The browser is headless. `aus install --visible` shows it.".into()),
-            (Some(problem), false) => notes.push(format!("A visible browser cannot open here: {problem}")),
-            (None, false) => {}
-        }
-        for found in system
-            .harnesses
-            .iter()
-            .filter(|it| it.path.is_some() && !choices.harnesses.contains(&it.harness))
-        {
-            let cure = format!("`aus install --harness {}` adds it", found.harness.name());
-            notes.push(format!(
-                "{} is left out: {}.",
-                found.name,
-                found.problem.as_ref().unwrap_or(&cure)
-            ));
-        }
-        if choices.harnesses.is_empty() {
-            notes.push(
-                "With no harness, `aus browse URL` works, and any MCP client can run `aus serve`."
-                    .into(),
-            );
-        }
-        if !system.inner.places.aus_on_path
-            && !wanted.iter().any(|it| matches!(it.target, Target::Link(_)))
-        {
-            notes.push(format!(
-                "To type `aus` anywhere, add {} to PATH.",
-                self.system.show(&system.home.join(Place::Bin))
-            ));
-        }
-        self.plan.notes.append(&mut notes);
     }
 }

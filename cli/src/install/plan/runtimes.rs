@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
-use aus_core::state::setup::{Capability, Runtime};
+use anyhow::{Result, ensure};
+use aus_core::state::setup::Runtime;
 
-use super::{Action, Planner, Work};
-use crate::install::choices::capability_name;
-use crate::install::ledger::{Installed, Origin};
+use super::{Fetch, Planner, Work};
+use crate::install::choices::Part;
+use crate::install::ledger::{Action, Installed, Origin};
 use crate::install::manifest::{Build, Source};
 use crate::install::runtimes;
 use crate::install::scan::FoundRuntime;
 
 impl Planner<'_> {
-    pub(super) fn runtime(&mut self, found: &FoundRuntime, capability: Capability) {
+    pub(super) fn runtime(&mut self, found: &FoundRuntime) -> Result<()> {
         let (runtime, choices) = (found.runtime, &self.plan.choices);
         let builds: Vec<_> = self
             .system
@@ -22,6 +23,7 @@ impl Planner<'_> {
             .cloned()
             .collect();
         let chosen = choices
+            .flags
             .chrome
             .clone()
             .filter(|_| runtime == Runtime::Chrome)
@@ -38,8 +40,9 @@ impl Planner<'_> {
                     origin,
                 });
             }
-            return;
+            return Ok(());
         }
+        let again = choices.flags.repair.contains(&Part::Runtime(runtime));
         let pin = builds.first().filter(|_| choices.runtimes);
         let is_pin = |build: &Build| {
             found
@@ -49,6 +52,7 @@ impl Planner<'_> {
         };
         let settled = match found.origin {
             None => false,
+            Some(_) if again => false,
             Some(Origin::Chosen) => true,
             Some(Origin::Pinned) => pin.is_none_or(is_pin),
             Some(Origin::StandIn | Origin::Override) => {
@@ -60,18 +64,37 @@ impl Planner<'_> {
                 pin.is_none() || self.plan.action == Action::Install && !downloads_were_off
             }
         };
-        match (pin.is_some(), &found.stand_in) {
+        match (pin.is_some(), found.stand_in.clone()) {
             _ if settled => {}
-            (true, _) => self.fetch(found, builds),
-            (false, Some(path)) => self.adopt(Installed { runtime, path: path.clone(), origin: Origin::StandIn }),
-            (false, None) if runtime == Runtime::Headroom => {}
-            (false, None) => self.plan.notes.push(format!(
-                "The {0} capability lacks {1} until you set {2} or run `aus install --capability {0}`.",
-                capability_name(capability),
-                runtime.name(),
-                runtime.variable()
-            )),
+            (true, _) => self.fetch(found, builds, again),
+            (false, Some(path)) => self.adopt(Installed {
+                runtime,
+                path,
+                origin: Origin::StandIn,
+            }),
+            (false, None) => self.do_without(runtime)?,
         }
+        Ok(())
+    }
+
+    /// Warns of what cannot work without a runtime, and refuses to add a provider chain that cannot.
+    fn do_without(&mut self, runtime: Runtime) -> Result<()> {
+        let capability = runtime.capability().name();
+        let needer = match runtime {
+            Runtime::Headroom if self.plan.choices.provider_chain => "provider chain",
+            Runtime::Headroom => return Ok(()),
+            _ => capability,
+        };
+        let warning = format!(
+            "The {needer} cannot work: it lacks {}. Turn downloads on, as `aus install --capability {capability}` does, or set {}.",
+            runtime.name(),
+            runtime.variable()
+        );
+        let recorded = self.system.installed.as_ref();
+        let has_chain = recorded.is_some_and(|it| it.provider_chain);
+        ensure!(runtime != Runtime::Headroom || has_chain, warning);
+        self.plan.warnings.push(warning);
+        Ok(())
     }
 
     fn adopt(&mut self, installed: Installed) {
@@ -90,7 +113,7 @@ impl Planner<'_> {
         );
     }
 
-    fn fetch(&mut self, found: &FoundRuntime, mut builds: Vec<Build>) {
+    fn fetch(&mut self, found: &FoundRuntime, mut builds: Vec<Build>, again: bool) {
         let pin = builds[0].clone();
         let through = match pin.source {
             Source::Npm { .. } => "npm",
@@ -103,7 +126,7 @@ impl Planner<'_> {
         )];
         let mut others: Vec<_> = builds[1..].iter().map(Build::label).collect();
         let mut stand_in = found.stand_in.clone();
-        if let Some(path) = &found.path {
+        if let Some(path) = found.path.as_ref().filter(|_| !again) {
             // What works today is not given up for a stand-in.
             (others, stand_in) = (vec![format!("stay with {}", self.system.show(path))], None);
             builds.truncate(1);
@@ -121,14 +144,22 @@ impl Planner<'_> {
             (!others.is_empty())
                 .then(|| format!("if it cannot be had: {}", others.join("; else "))),
         );
+        details.splice(0..0, found.damage.clone());
+        let verb = if again || found.damage.is_some() {
+            "Repair"
+        } else {
+            "Install"
+        };
+        let fetch = Fetch {
+            runtime: found.runtime,
+            builds,
+            stand_in,
+            again,
+        };
         self.step(
-            format!("Install {}", pin.label()),
+            format!("{verb} {}", pin.label()),
             details,
-            Work::Fetch {
-                runtime: found.runtime,
-                builds,
-                stand_in,
-            },
+            Work::Fetch(fetch),
         );
     }
 
@@ -138,19 +169,19 @@ impl Planner<'_> {
             let Some(runtime) = runtimes::owner_of(folder) else {
                 return false;
             };
-            let chosen = runtimes::ALL.iter().any(|(it, needs)| {
-                *it == runtime && self.plan.choices.capabilities.contains(needs)
-            });
+            let chosen = self
+                .plan
+                .choices
+                .capabilities
+                .contains(&runtime.capability());
             let used = inner
                 .ledger
                 .runtime(runtime)
                 .is_some_and(|installed| installed.path.starts_with(folder));
             let replaced = self.plan.steps.iter().find_map(|step| match &step.work {
-                Work::Fetch {
-                    runtime: it,
-                    builds,
-                    ..
-                } if *it == runtime => Some(builds[0].folder(&system.home) != **folder),
+                Work::Fetch(fetch) if fetch.runtime == runtime => {
+                    Some(fetch.builds[0].folder(&system.home) != **folder)
+                }
                 Work::Use(installed) if installed.runtime == runtime => {
                     Some(!installed.path.starts_with(folder))
                 }

@@ -1,50 +1,41 @@
 //! Where to register, and what to take out.
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use aus_core::state::setup::Runtime;
 
-use super::{Planner, Step, Work};
-use crate::install::ledger::Installed;
+use super::{Fetch, Planner, Step, Work};
+use crate::install::choices::{Choices, Part};
+use crate::install::ledger::{Action, Installed};
 use crate::install::scan::FoundTarget;
 use crate::install::suite;
 use crate::install::targets::Target;
 
 impl<'a> Planner<'a> {
     /// The recorded targets that the choices still cover, and this environment's for what none of those does.
-    pub(super) fn wanted(&self) -> Vec<&'a FoundTarget> {
+    pub(super) fn wanted(&self) -> Result<Vec<&'a FoundTarget>> {
         let (choices, inner) = (&self.plan.choices, &self.system.inner);
-        let chosen = |target: &Target| match target {
-            Target::Claude(claude) => claude.scope == choices.claude_scope,
-            Target::Dsh(dsh) => choices.dsh_profiles.contains(&dsh.profile),
-            Target::ProviderChain(_) => choices.provider_chain,
-            Target::Pi(_) | Target::Link(_) => true,
-        } && target.harness().is_none_or(|harness| choices.harnesses.contains(&harness));
-        let is_chain = |found: &&FoundTarget| matches!(found.target, Target::ProviderChain(_));
-        let mut wanted: Vec<&FoundTarget> = Vec::new();
-        for found in inner
+        let (chains, others): (Vec<_>, Vec<_>) = inner
             .targets
             .iter()
-            .filter(|found| chosen(&found.target) && !is_chain(found))
-        {
-            let covered = wanted
-                .iter()
-                .any(|other| other.target.name() == found.target.name());
-            let named = found
-                .target
-                .harness()
-                .map_or(!choices.here.is_empty(), |it| choices.here.contains(&it));
-            if !covered || named || inner.ledger.change(&found.target).is_some() {
+            .filter(|found| is_chosen(&found.target, choices))
+            .partition(|found| matches!(found.target, Target::ProviderChain(_)));
+        let mut wanted: Vec<&FoundTarget> = Vec::new();
+        for found in others {
+            let target = &found.target;
+            let covered = wanted.iter().any(|it| it.target.name() == target.name());
+            let needed = !covered || choices.this_project && target.project().is_some();
+            if target.is_home_project() {
+                ensure!(
+                    !needed || self.plan.action == Action::Uninstall,
+                    "The home folder cannot be a project, since its settings are your own. \
+                     Run this in the project's folder, or choose every project (`--claude-scope user`)."
+                );
+            } else if needed || is_named(target, choices) || inner.ledger.change(target).is_some() {
                 wanted.push(found);
             }
         }
-        wanted.extend(
-            inner
-                .targets
-                .iter()
-                .rfind(is_chain)
-                .filter(|found| chosen(&found.target)),
-        );
-        wanted
+        wanted.extend(chains.last());
+        Ok(wanted)
     }
 
     pub(super) fn deregister(&mut self, wanted: &[&FoundTarget]) -> Result<()> {
@@ -56,7 +47,7 @@ impl<'a> Planner<'a> {
             let present = inner.ledger.change(target).is_some() || found.registered;
             if present && !wanted.iter().any(|it| it.target == *target) {
                 if let Some(problem) = &found.unwritable {
-                    anyhow::bail!("{problem}");
+                    bail!("{problem}");
                 }
                 let details = vec![self.system.show(&target.file())];
                 self.step(
@@ -76,52 +67,86 @@ impl<'a> Planner<'a> {
             .ledger
             .change(target)
             .and_then(|change| change.stamp.clone());
-        let fetches_headroom = |step: &Step| match &step.work {
-            Work::Fetch { runtime, .. } | Work::Use(Installed { runtime, .. }) => {
-                *runtime == Runtime::Headroom
-            }
-            _ => false,
-        };
-        let rechains = matches!(target, Target::ProviderChain(_))
-            && self.plan.steps.iter().any(fetches_headroom);
-        // Removing one Claude scope removes the marketplace that every scope shares.
-        let unseats = |step: &Step| {
-            matches!(
-                (&step.work, target),
-                (Work::Deregister(Target::Claude(_)), Target::Claude(_))
-            )
-        };
-        let current = stamp == Some(suite::stamp(&system.home, &self.plan.choices.capabilities));
-        if found.registered && current && !rechains && !self.plan.steps.iter().any(unseats) {
+        let flags = &self.plan.choices.flags;
+        let repairs = target
+            .harness()
+            .is_some_and(|it| flags.repair.contains(&Part::Harness(it)));
+        let switch_on = found.is_switched_off && (repairs || is_named(target, &self.plan.choices));
+        let is_current = found.registered
+            && found.is_whole
+            && stamp == Some(suite::stamp(&system.home, &self.plan.choices.capabilities))
+            && !self.plan.steps.iter().any(|step| invalidates(step, target));
+        if let Some(harness) = target
+            .harness()
+            .filter(|_| found.is_switched_off && !switch_on)
+        {
+            self.plan.warnings.push(format!(
+                "You have switched off {}. `aus install --harness {}` switches it on.",
+                target.name(),
+                harness.name()
+            ));
+        }
+        if is_current && !repairs && !switch_on {
             return Ok(());
         }
         let harness = target.harness().and_then(|harness| system.harness(harness));
+        let file = system.show(&target.file());
         if let Some((name, problem)) = harness.and_then(|it| Some((it.name, it.problem.as_ref()?)))
         {
             self.plan
                 .notes
                 .push(format!("{name} is left as it is: {problem}."));
-        } else if matches!(target, Target::Claude(claude) if claude.project.as_ref().is_some_and(|it| !it.is_dir()))
-        {
-            self.plan.notes.push(format!(
-                "{} is gone, and is skipped.",
-                self.system.show(&target.file())
-            ));
+        } else if target.is_gone() {
+            self.plan
+                .notes
+                .push(format!("{file} is gone, and is skipped."));
         } else if let Some(problem) = found.unwritable.as_ref().or(found.problem.as_ref()) {
-            anyhow::bail!("{problem}");
+            bail!("{problem}");
         } else {
-            let verb = if found.registered {
-                "Refresh"
-            } else {
-                "Register"
+            let verb = match (switch_on, found.registered) {
+                (true, _) => "Switch on",
+                (false, true) => "Refresh",
+                (false, false) => "Register",
             };
-            let details = vec![self.system.show(&target.file())];
-            self.step(
-                format!("{verb} {}", target.name()),
-                details,
-                Work::Register(target.clone()),
-            );
+            let work = Work::Register {
+                target: target.clone(),
+                switch_on,
+            };
+            self.step(format!("{verb} {}", target.name()), vec![file], work);
         }
         Ok(())
+    }
+}
+
+fn is_chosen(target: &Target, choices: &Choices) -> bool {
+    let has_option = match target {
+        Target::Claude(claude) => claude.scope == choices.claude_scope,
+        Target::Dsh(dsh) => choices.dsh_profiles.contains(&dsh.profile),
+        Target::ProviderChain(_) => choices.provider_chain,
+        Target::Pi(_) | Target::Link(_) => true,
+    };
+    has_option
+        && target
+            .harness()
+            .is_none_or(|it| choices.harnesses.contains(&it))
+}
+
+fn is_named(target: &Target, choices: &Choices) -> bool {
+    let named = &choices.flags.named;
+    target
+        .harness()
+        .map_or(!named.is_empty(), |it| named.contains(&it))
+}
+
+/// Whether an earlier step means that `target` must be registered again.
+fn invalidates(step: &Step, target: &Target) -> bool {
+    match (&step.work, target) {
+        (
+            Work::Fetch(Fetch { runtime, .. }) | Work::Use(Installed { runtime, .. }),
+            Target::ProviderChain(_),
+        ) => *runtime == Runtime::Headroom,
+        // Removing one Claude scope removes the marketplace that every scope shares.
+        (Work::Deregister(Target::Claude(_)), Target::Claude(_)) => true,
+        _ => false,
     }
 }

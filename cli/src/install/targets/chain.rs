@@ -15,12 +15,13 @@ use aus_core::state::home::{Home, Place};
 use aus_core::state::setup::{Runtime, Setup};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::Registration;
 use super::claude::Config;
 use crate::install::programs::run;
-use crate::install::settings::{self, Undo};
-use crate::install::suite;
+use crate::install::settings;
+use crate::install::undo::Undo;
 
 const BASE_URL: &str = "/env/ANTHROPIC_BASE_URL";
 /// Claude stops deferring tool schemas behind a custom URL unless this is set.
@@ -114,6 +115,12 @@ impl Chain {
         settings::get(&self.config.settings(), BASE_URL) == Some(json!(self.url()))
     }
 
+    fn hook(&self, home: &Home, event: &str) -> Option<Value> {
+        let entries = settings::get(&self.config.settings(), event)?;
+        let mut hooks = entries.as_array()?.iter().map(|entry| &entry["hooks"][0]);
+        hooks.find(|hook| is_ours(hook, home)).cloned()
+    }
+
     /// Has Headroom write its deployment, then points that at the gateway and turns off what `init` turns on unasked.
     fn init(&self, home: &Home, program: &Path) -> Result<()> {
         files::private_dir(&workspace(home))?;
@@ -191,6 +198,16 @@ impl Chain {
     }
 }
 
+/// A user name, a password or a query may be a credential, and so may anything in a text that is no URL.
+fn is_safe_to_record(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && url.password().is_none()
+            && url.query().is_none()
+    })
+}
+
 fn last_line(log: &Path) -> String {
     std::fs::read_to_string(log)
         .unwrap_or_default()
@@ -205,7 +222,7 @@ impl Registration for Chain {
         let upstream = self
             .upstream
             .as_deref()
-            .filter(|url| !url.contains(['@', '?']))
+            .filter(|url| is_safe_to_record(url))
             .unwrap_or("the provider");
         format!(
             "the provider chain (Claude Code > Headroom on port {} > {upstream})",
@@ -219,11 +236,8 @@ impl Registration for Chain {
 
     fn check(&self, _: &Home) -> Result<()> {
         ensure!(
-            !self
-                .upstream
-                .as_ref()
-                .is_some_and(|url| url.contains(['@', '?'])),
-            "ANTHROPIC_BASE_URL seems to hold a credential, which the ledger must not record. \
+            self.upstream.as_deref().is_none_or(is_safe_to_record),
+            "ANTHROPIC_BASE_URL is not a plain http or https URL. It may hold a credential, which the ledger must not record. \
              Move that to ANTHROPIC_AUTH_TOKEN, or leave out --provider-chain."
         );
         Ok(())
@@ -231,6 +245,10 @@ impl Registration for Chain {
 
     fn is_registered(&self, home: &Home) -> bool {
         self.is_routed() && deployment(home).exists()
+    }
+
+    fn is_whole(&self, home: &Home) -> bool {
+        EVENTS.iter().all(|event| self.hook(home, event).is_some())
     }
 
     fn undo(&self) -> Undo {
@@ -297,7 +315,7 @@ impl Registration for Chain {
             })?;
         }
         stop(home);
-        suite::remove(&workspace(home))
+        files::remove(&workspace(home))
     }
 
     fn verify(&self, home: &Home) -> Result<()> {
@@ -306,16 +324,9 @@ impl Registration for Chain {
             "ANTHROPIC_BASE_URL in {} no longer names it",
             self.config.settings().display()
         );
-        let entries = settings::get(&self.config.settings(), EVENTS[0]).unwrap_or_default();
-        let hook = entries
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|entry| &entry["hooks"][0])
-            .find(|it| is_ours(it, home));
-        self.start(
-            home,
-            &Vec::deserialize(&hook.context("its SessionStart hook is gone")?["args"])?,
-        )
+        let hook = self
+            .hook(home, EVENTS[0])
+            .context("its SessionStart hook is gone")?;
+        self.start(home, &Vec::deserialize(&hook["args"])?)
     }
 }

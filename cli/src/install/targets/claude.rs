@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use aus_core::os::files;
 use aus_core::state::home::Home;
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Setup;
@@ -14,8 +15,8 @@ use serde_json::{Value, json};
 use super::Registration;
 use crate::install::choices::ClaudeScope;
 use crate::install::programs::{require, run, users};
-use crate::install::settings::{self, Undo};
-use crate::install::suite;
+use crate::install::settings;
+use crate::install::undo::Undo;
 
 /// Claude's configuration folder. It is recorded, since `CLAUDE_CONFIG_DIR` may differ by the time of an uninstall.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +64,11 @@ impl Claude {
             (Some(project), _) => project.join(".claude/settings.json"),
             (None, _) => self.config.settings(),
         }
+    }
+
+    pub fn is_home_project(&self) -> bool {
+        self.project.is_some()
+            && files::resolve(&self.settings()) == files::resolve(&self.config.settings())
     }
 
     fn plugins(&self, name: &str) -> PathBuf {
@@ -147,13 +153,21 @@ impl Registration for Claude {
     }
 
     fn is_registered(&self, home: &Home) -> bool {
-        // In the home folder, the project's settings are the user's.
-        let is_alias = self.project.is_some() && self.settings() == self.config.settings();
-        !is_alias
+        !self.is_home_project()
             && self.rival(home).is_none()
             && self
                 .entries()
                 .all(|(file, key)| settings::get(&file, &key).is_some())
+    }
+
+    fn is_switched_off(&self) -> bool {
+        settings::get(&self.settings(), &Self::switch()) == Some(json!(false))
+    }
+
+    fn switch_on(&self) -> Result<()> {
+        settings::edit(&self.settings(), |root| {
+            settings::set(root, &Self::switch(), Some(json!(true)))
+        })
     }
 
     fn undo(&self) -> Undo {
@@ -175,7 +189,6 @@ impl Registration for Claude {
 
     fn register(&self, home: &Home, _: &Setup) -> Result<()> {
         let (folder, scope) = (bundle::folder(home, Harness::Claude), self.scope.name());
-        let disabled = settings::get(&self.settings(), &Self::switch()) == Some(json!(false));
         settings::keeping_style(home, &self.settings(), || {
             self.plugin(&[
                 "marketplace",
@@ -185,7 +198,7 @@ impl Registration for Claude {
                 scope,
             ])?;
             // Installing would switch on a plugin that the user has switched off.
-            if !disabled {
+            if !self.is_switched_off() {
                 self.plugin(&["install", CLAUDE_PLUGIN, "--scope", scope])?;
             }
             self.plugin(&["update", CLAUDE_PLUGIN, "--scope", scope])
@@ -211,8 +224,8 @@ impl Registration for Claude {
         for (file, key) in self.entries() {
             settings::edit(&file, |root| settings::set(root, &key, None))?;
         }
-        suite::remove(&self.plugins("data").join(CLAUDE_PLUGIN.replace('@', "-")))?;
-        suite::remove(&self.plugins("cache").join(CLAUDE_MARKETPLACE))
+        files::remove(&self.plugins("data").join(CLAUDE_PLUGIN.replace('@', "-")))?;
+        files::remove(&self.plugins("cache").join(CLAUDE_MARKETPLACE))
     }
 
     fn verify(&self, _: &Home) -> Result<()> {
@@ -226,10 +239,7 @@ impl Registration for Claude {
             "Claude Code reports {}",
             ours["errors"]
         );
-        ensure!(
-            ours["enabled"] == true,
-            "it is switched off. Run `claude plugin enable {CLAUDE_PLUGIN}`."
-        );
+        ensure!(ours["enabled"] == true, "it is switched off");
         Ok(())
     }
 }

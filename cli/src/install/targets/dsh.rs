@@ -14,8 +14,9 @@ use serde_json::json;
 
 use super::{Registration, leads_to, link};
 use crate::install::programs::{require, run, users};
-use crate::install::settings::{self, Undo};
-use crate::install::suite;
+use crate::install::settings;
+use crate::install::suite::same_bytes;
+use crate::install::undo::Undo;
 
 const BUNDLES: &str = "/dsh/profile/bundles";
 /// Each file of the loader, with its source in the adapter's folder.
@@ -115,9 +116,15 @@ impl Registration for Dsh {
             && leads_to(&self.last_link(), &bundle::folder(home, Harness::Dsh))
     }
 
+    fn is_whole(&self, home: &Home) -> bool {
+        let adapter = bundle::folder(home, Harness::Dsh);
+        LOADER.iter().all(|(name, source)| {
+            same_bytes(&self.loader().join(name), &adapter.join(source)).unwrap_or(false)
+        })
+    }
+
     fn undo(&self) -> Undo {
         let mut undo = Undo::default();
-
         if self.package().exists() {
             undo.note_holder(&self.package(), "/dependencies", json!({}));
         }
@@ -135,7 +142,7 @@ impl Registration for Dsh {
         }
         link(&self.adapter(), &adapter)?;
         if self.last_link() == self.link() && leads_to(&self.link(), &adapter) {
-            suite::remove(&self.link())?;
+            files::remove(&self.link())?;
         }
         link(&self.link(), &folder)?;
         settings::edit(&self.package(), |root| {
@@ -158,18 +165,23 @@ impl Registration for Dsh {
             settings::remove_items(root, BUNDLES, |bundle| bundle == DSH_PACKAGE);
             settings::set(root, &format!("/dependencies/{DSH_PACKAGE}"), None)
         })?;
-        suite::remove(&self.link())?;
-        suite::remove(&self.adapter())?;
+        files::remove(&self.link())?;
+        files::remove(&self.adapter())?;
         LOADER
             .iter()
-            .try_for_each(|(name, _)| suite::remove(&self.loader().join(name)))?;
+            .try_for_each(|(name, _)| files::remove(&self.loader().join(name)))?;
         for folder in [self.loader(), self.link().with_file_name("")] {
             let _ = std::fs::remove_dir(folder);
         }
         Ok(())
     }
 
-    fn verify(&self, _: &Home) -> Result<()> {
+    fn verify(&self, home: &Home) -> Result<()> {
+        ensure!(
+            self.is_whole(home),
+            "its loader in {} is missing or damaged",
+            self.loader().display()
+        );
         let heading = format!("# == {DSH_PACKAGE}");
         ensure!(
             self.dump_config()?.contains(&heading),

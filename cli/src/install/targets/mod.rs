@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use aus_core::os::env;
+use aus_core::os::{env, files};
 use aus_core::state::home::Home;
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Setup;
@@ -20,9 +20,9 @@ use self::claude::{Claude, Config};
 use self::dsh::Dsh;
 use self::pi::Pi;
 use super::choices::ClaudeScope;
-use super::ledger::Ledger;
-use super::settings::{self, Undo};
+use super::settings;
 use super::suite;
+use super::undo::Undo;
 
 /// Each method may run any number of times, from whatever state a kill left.
 pub trait Registration {
@@ -38,6 +38,17 @@ pub trait Registration {
         Ok(())
     }
     fn is_registered(&self, home: &Home) -> bool;
+    /// Whether a registration that is there has all its parts, as far as files can show.
+    fn is_whole(&self, _home: &Home) -> bool {
+        true
+    }
+    /// Whether the user has turned the registration off in the harness.
+    fn is_switched_off(&self) -> bool {
+        false
+    }
+    fn switch_on(&self) -> Result<()> {
+        Ok(())
+    }
     /// How things stand, before the first change.
     fn undo(&self) -> Undo;
     fn register(&self, home: &Home, setup: &Setup) -> Result<()>;
@@ -79,6 +90,24 @@ impl Target {
             Self::Dsh(_) => Some(Harness::Dsh),
             Self::Link(_) => None,
         }
+    }
+
+    /// The folder that a registration for one project is in.
+    pub fn project(&self) -> Option<&Path> {
+        match self {
+            Self::Claude(claude) => claude.project.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether it is for a project that has been deleted or moved.
+    pub fn is_gone(&self) -> bool {
+        self.project().is_some_and(|folder| !folder.is_dir())
+    }
+
+    /// Whether it is for a project whose settings are the user's own, as in the home folder.
+    pub fn is_home_project(&self) -> bool {
+        matches!(self, Self::Claude(claude) if claude.is_home_project())
     }
 }
 
@@ -153,14 +182,10 @@ impl Places {
     pub fn targets(
         &self,
         home: &Home,
-        ledger: &Ledger,
+        recorded: Vec<Target>,
         dsh_profiles: &BTreeSet<String>,
     ) -> Vec<Target> {
-        let mut all: Vec<_> = ledger
-            .changes
-            .iter()
-            .map(|change| change.target.clone())
-            .collect();
+        let mut all = recorded;
         let chain = all.iter().find_map(|it| {
             if let Target::ProviderChain(chain) = it {
                 Some(chain)
@@ -229,7 +254,7 @@ impl Registration for Link {
 
     fn deregister(&self, home: &Home) -> Result<()> {
         if self.is_registered(home) {
-            suite::remove(&self.path)
+            files::remove(&self.path)
         } else {
             Ok(())
         }

@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 
 use super::Registration;
 use crate::install::programs::{require, run, users};
-use crate::install::settings::{self, Undo};
+use crate::install::settings;
+use crate::install::undo::Undo;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pi {

@@ -1,5 +1,7 @@
 //! Users' settings files. Links, modes and formatting are kept; a file that cannot be edited so is refused by name.
 
+mod rewrite;
+
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -9,21 +11,23 @@ use aus_core::os::{files, ids};
 use aus_core::state::home::{Home, Place};
 use fs_err::os::unix::fs::OpenOptionsExt;
 use nix::unistd::{AccessFlags, access};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::restyle::restyle;
+use self::rewrite::rewrite;
 
 pub fn parse(text: &str) -> serde_json::Result<Value> {
-    let text = text.trim_start_matches('\u{feff}');
-    if text.trim().is_empty() {
+    if is_blank(text) {
         Ok(json!({}))
     } else {
-        serde_json::from_str(text)
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
     }
 }
 
-fn text(path: &Path) -> Result<String> {
+pub fn is_blank(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').trim().is_empty()
+}
+
+pub fn text(path: &Path) -> Result<String> {
     Ok(files::if_present(fs_err::read_to_string(path))?.unwrap_or_default())
 }
 
@@ -57,14 +61,14 @@ pub fn check_editable(path: &Path) -> Result<()> {
         !real.metadata()?.permissions().readonly()
             && writable(&real)
             && real.parent().is_some_and(writable),
-        "{} is read-only. Make it writable, or leave its harness out.",
+        "{} is read-only. Make it writable, then run this again.",
         path.display()
     );
     Ok(())
 }
 
 /// Replaces the file that `path` leads to in one step, and keeps its mode.
-fn write(path: &Path, text: &str) -> Result<()> {
+pub fn write(path: &Path, text: &str) -> Result<()> {
     let Ok(real) = path.canonicalize() else {
         return files::write_durable(path, text.as_bytes());
     };
@@ -100,7 +104,7 @@ pub fn edit(path: &Path, change: impl FnOnce(&mut Value) -> Result<()>) -> Resul
     if after == before {
         Ok(())
     } else {
-        write(path, &restyle(&text(path)?, &after)?)
+        write(path, &rewrite(&text(path)?, &after)?)
     }
 }
 
@@ -115,7 +119,7 @@ pub fn keeping_style<T>(home: &Home, path: &Path, run: impl FnOnce() -> Result<T
     }
     discard_draft(path);
     let result = run();
-    let styled = restyle(&text(&copy)?, &read(path)?)?;
+    let styled = rewrite(&text(&copy)?, &read(path)?)?;
     if path.exists() && styled != text(path)? {
         write(path, &styled)?;
     }
@@ -157,94 +161,5 @@ pub fn push(root: &mut Value, pointer: &str, item: Value) -> Result<()> {
 pub fn remove_items(root: &mut Value, pointer: &str, is_ours: impl Fn(&Value) -> bool) {
     if let Some(list) = root.pointer_mut(pointer).and_then(Value::as_array_mut) {
         list.retain(|item| !is_ours(item));
-    }
-}
-
-/// How things stood before a change.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Undo {
-    /// Files and folders that did not exist, outermost first.
-    pub created: Vec<PathBuf>,
-    pub values: Vec<Replaced>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Replaced {
-    pub file: PathBuf,
-    pub pointer: String,
-    pub before: Option<Value>,
-    pub after: Value,
-}
-
-impl Undo {
-    pub fn note_path(&mut self, path: &Path) {
-        self.created.extend(
-            path.ancestors()
-                .take_while(|path| path.symlink_metadata().is_err())
-                .map(Path::to_owned),
-        );
-        self.created.sort();
-        self.created.dedup();
-    }
-
-    pub fn note_value(&mut self, file: &Path, pointer: &str, after: Value) {
-        self.note_path(file);
-        self.values.push(Replaced {
-            file: file.into(),
-            pointer: pointer.into(),
-            before: get(file, pointer),
-            after,
-        });
-    }
-
-    /// Notes an object or list that the change will make, and that is to go once it is `empty` again.
-    pub fn note_holder(&mut self, file: &Path, pointer: &str, empty: Value) {
-        if get(file, pointer).is_none() {
-            self.note_value(file, pointer, empty);
-        }
-    }
-
-    /// Takes over what another change created and could not yet remove.
-    pub fn inherit(&mut self, other: &Self) {
-        self.created
-            .extend(other.created.iter().filter(|path| path.exists()).cloned());
-        self.created.sort();
-        self.created.dedup();
-    }
-
-    /// Puts back each value that is still ours.
-    pub fn restore_values(&self) -> Result<()> {
-        for Replaced {
-            file,
-            pointer,
-            before,
-            after,
-        } in self.values.iter().rev()
-        {
-            edit(file, |root| {
-                if root.pointer(pointer) == Some(after) {
-                    set(root, pointer, before.clone())
-                } else {
-                    Ok(())
-                }
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Removes what was created and now holds nothing.
-    pub fn remove_created(&self) -> Result<()> {
-        for path in self.created.iter().rev() {
-            let hollow = || {
-                read(path).is_ok_and(|value| {
-                    value == json!({}) || value == json!({ "version": 2, "plugins": {} })
-                })
-            };
-            if path.is_file() && !path.is_symlink() && hollow() {
-                fs_err::remove_file(path)?;
-            }
-            let _ = std::fs::remove_dir(path);
-        }
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Rewrites JSON text to hold another value, keeping every byte that can stay.
 //! Adding members and then removing them gives the first text back, so no copy of a user's settings need be kept.
+//! jsonc-parser's own editor does not promise that: it lays out again each object that it changes.
 
 use anyhow::{Context, Result};
 use jsonc_parser::ast::Value as Node;
@@ -7,9 +8,13 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value;
 
-pub fn restyle(text: &str, wanted: &Value) -> Result<String> {
+pub fn rewrite(text: &str, wanted: &Value) -> Result<String> {
     let (bom, text) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
-    let text = if text.trim().is_empty() { "{}\n" } else { text };
+    let is_blank = text.trim().is_empty();
+    if is_blank && wanted.as_object().is_some_and(serde_json::Map::is_empty) {
+        return Ok([bom, text].concat());
+    }
+    let text = if is_blank { "{}\n" } else { text };
     let root = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())?
         .value
         .context("no JSON")?;
@@ -184,7 +189,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::install::settings::parse;
+
+    fn parse(text: &str) -> serde_json::Result<Value> {
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    }
 
     fn random_text(rng: &mut fastrand::Rng, depth: usize) -> String {
         let space = |rng: &mut fastrand::Rng| ["", " ", "\n", "\n\t", "\r\n    "][rng.usize(..5)];
@@ -242,9 +250,9 @@ mod tests {
             let before = parse(&text).unwrap();
             let mut after = before.clone();
             grow(&mut after);
-            let grown = restyle(&text, &after).unwrap();
+            let grown = rewrite(&text, &after).unwrap();
             assert!(same(&parse(&grown).unwrap(), &after), "{grown}");
-            assert_eq!(restyle(&grown, &before).unwrap(), text);
+            assert_eq!(rewrite(&grown, &before).unwrap(), text);
         }
     }
 
@@ -257,7 +265,7 @@ mod tests {
                 parse(&random_text(&mut rng, 0)).unwrap(),
             );
             assert!(
-                same(&parse(&restyle(&text, &wanted).unwrap()).unwrap(), &wanted),
+                same(&parse(&rewrite(&text, &wanted).unwrap()).unwrap(), &wanted),
                 "{text} {wanted}"
             );
         }
@@ -265,7 +273,7 @@ mod tests {
 
     #[test]
     fn new_members_follow_the_style_of_the_file() {
-        let grown = restyle(
+        let grown = rewrite(
             "{\r\n\t\"a\": 1.0\r\n}",
             &json!({ "b": { "c": true }, "a": 1 }),
         )

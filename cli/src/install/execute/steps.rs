@@ -1,130 +1,22 @@
-//! Carries out a plan under the ledger's lock, and says how each step goes.
+//! What each kind of step does. The ledger is saved around every change.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use aus_core::os::budget::Budget;
-use aus_core::os::files::{self, Lock};
+use anyhow::{Context, Result, bail};
+use aus_core::os::files;
 use aus_core::os::platform::translate;
 use aus_core::state::home::{Home, Place};
 use aus_core::state::owner;
 use aus_core::state::setup::Runtime;
 use aus_core::{compress, desktop, events};
-use serde::Serialize;
 
-use super::ledger::{Change, Installed, Ledger, Origin};
-use super::manifest::Build;
-use super::plan::{Plan, Work};
-use super::runtimes::{self, Unavailable};
-use super::scan::System;
-use super::targets::{Target, chain};
-use super::{programs, suite};
-
-/// `step` is an index into the plan's steps.
-#[derive(Debug, Clone, Serialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
-pub enum Progress {
-    Started { step: usize },
-    Working { step: usize, text: String },
-    Finished { step: usize, outcome: StepResult },
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct StepResult {
-    pub status: Status,
-    pub message: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Ok,
-    /// It works, though not quite as planned.
-    Warning,
-    Failed,
-    Skipped,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Executed {
-    pub ok: bool,
-    /// One for each step.
-    pub outcomes: Vec<StepResult>,
-}
-
-/// An `Err` means that no step began. A step that fails is rolled back, and those that do not need it go on.
-pub fn execute(
-    system: &System,
-    plan: &Plan,
-    progress: &mut dyn FnMut(Progress),
-) -> Result<Executed> {
-    if plan.steps.is_empty() {
-        return Ok(Executed {
-            ok: true,
-            outcomes: Vec::new(),
-        });
-    }
-    let home = &system.home;
-    let _lock = Lock::take(&home.join(Place::LedgerLock), &Budget::seconds(2))
-        .context("Another install is running. Let it finish, then run this again")?;
-    let (ledger, damaged) = Ledger::read(home)?;
-    ensure!(
-        ledger == system.inner.ledger,
-        "The install has changed since this plan was made. Run this again."
-    );
-    if damaged {
-        files::set_aside(&home.ledger())?;
-    }
-    let mut run = Run {
-        system,
-        home,
-        ledger,
-        staging: home.join(Place::Staging),
-    };
-    run.begin(plan)?;
-    let (mut outcomes, mut halted) = (Vec::new(), false);
-    for (step, work) in plan.steps.iter().map(|step| &step.work).enumerate() {
-        let outcome = if halted && !matches!(work, Work::Deregister(_)) {
-            StepResult {
-                status: Status::Skipped,
-                message: None,
-            }
-        } else {
-            progress(Progress::Started { step });
-            match run.work(work, &mut |text| progress(Progress::Working { step, text })) {
-                Ok(None) => StepResult {
-                    status: Status::Ok,
-                    message: None,
-                },
-                Ok(warning) => StepResult {
-                    status: Status::Warning,
-                    message: warning,
-                },
-                Err(error) => StepResult {
-                    status: Status::Failed,
-                    message: Some(format!("{error:#}")),
-                },
-            }
-        };
-        halted |= outcome.status == Status::Failed
-            && matches!(
-                work,
-                Work::Stop { .. } | Work::RestoreTranslate | Work::Deregister(_) | Work::Suite
-            );
-        progress(Progress::Finished {
-            step,
-            outcome: outcome.clone(),
-        });
-        outcomes.push(outcome);
-    }
-    let ok = outcomes
-        .iter()
-        .all(|outcome| outcome.status != Status::Failed);
-    if home.ledger().exists() {
-        run.finish(ok)?;
-    }
-    Ok(Executed { ok, outcomes })
-}
+use crate::install::ledger::{Change, Installed, Ledger, Origin};
+use crate::install::plan::{Fetch, Plan, Work};
+use crate::install::runtimes::transfer::Activity;
+use crate::install::runtimes::{self, Unavailable};
+use crate::install::scan::System;
+use crate::install::targets::{Target, chain};
+use crate::install::{programs, purge, suite};
 
 /// A package manager gives the cause first, and then a page of advice.
 fn gist(error: &anyhow::Error) -> String {
@@ -135,7 +27,7 @@ fn gist(error: &anyhow::Error) -> String {
         .join("\n")
 }
 
-struct Run<'a> {
+pub struct Run<'a> {
     system: &'a System,
     home: &'a Home,
     ledger: Ledger,
@@ -145,20 +37,26 @@ struct Run<'a> {
 /// A step's warning, if it has one.
 type Done = Result<Option<String>>;
 
-impl Run<'_> {
-    fn begin(&mut self, plan: &Plan) -> Result<()> {
+impl<'a> Run<'a> {
+    pub fn new(system: &'a System, ledger: Ledger) -> Self {
+        Self {
+            system,
+            home: &system.home,
+            ledger,
+            staging: system.home.join(Place::Staging),
+        }
+    }
+
+    pub fn begin(&mut self, plan: &Plan) -> Result<()> {
         self.ledger.begin(plan.action, &plan.choices);
-        let needed = |runtime| {
-            runtimes::ALL
-                .iter()
-                .any(|(it, by)| *it == runtime && plan.choices.capabilities.contains(by))
-        };
+        let needed = |runtime: Runtime| plan.choices.capabilities.contains(&runtime.capability());
         self.ledger
             .runtimes
             .retain(|installed| needed(installed.runtime));
         // Unlike the other choices, this one is in no entry for the run after a kill to find.
         if let Some(path) = plan
             .choices
+            .flags
             .chrome
             .clone()
             .filter(|_| needed(Runtime::Chrome))
@@ -171,12 +69,12 @@ impl Run<'_> {
         }
         self.ledger.save(self.home)?;
         // A download that outlived a killed run may still be writing here; each step has a fresh folder inside.
-        let _ = suite::remove(&self.staging);
+        let _ = files::remove(&self.staging);
         files::private_dir(&self.staging)
     }
 
-    fn finish(&mut self, ok: bool) -> Result<()> {
-        let _ = suite::remove(&self.staging);
+    pub fn finish(&mut self, ok: bool) -> Result<()> {
+        let _ = files::remove(&self.staging);
         self.ledger
             .entry
             .iter_mut()
@@ -184,7 +82,7 @@ impl Run<'_> {
         self.ledger.save(self.home)
     }
 
-    fn work(&mut self, work: &Work, say: &mut dyn FnMut(String)) -> Done {
+    pub fn work(&mut self, work: &Work, report: &mut dyn FnMut(Activity)) -> Done {
         match work {
             Work::Record => {}
             Work::Stop { browsers, sidecar } => self.stop(*browsers, *sidecar)?,
@@ -192,12 +90,13 @@ impl Run<'_> {
             Work::RestoreTranslate => translate::restore(&self.home.join(Place::TranslatePolicy))?,
             Work::Suite => suite::install(self.home, tempfile::tempdir_in(&self.staging)?.path())?,
             Work::Use(installed) => self.adopt(installed.clone())?,
-            Work::Fetch {
-                runtime,
-                builds,
-                stand_in,
-            } => return self.fetch(*runtime, builds, stand_in.as_deref(), say),
-            Work::Register(target) => self.register(target)?,
+            Work::Fetch(fetch) => return self.fetch(fetch, report),
+            Work::Register { target, switch_on } => {
+                if *switch_on {
+                    target.switch_on()?;
+                }
+                self.register(target)?;
+            }
             Work::Prune => self.prune()?,
             Work::Purge { downloads_too } => return self.purge(*downloads_too),
         }
@@ -228,16 +127,21 @@ impl Run<'_> {
         self.ledger.save(self.home)
     }
 
-    fn fetch(
-        &mut self,
-        runtime: Runtime,
-        builds: &[Build],
-        stand_in: Option<&Path>,
-        say: &mut dyn FnMut(String),
-    ) -> Done {
+    fn fetch(&mut self, fetch: &Fetch, report: &mut dyn FnMut(Activity)) -> Done {
+        let runtime = fetch.runtime;
+        if self.system.runtime(runtime).path.is_none() {
+            // A copy that is gone or damaged must not be fallen back on.
+            self.ledger.runtimes.retain(|it| it.runtime != runtime);
+            self.ledger.save(self.home)?;
+        }
         let mut first_failure = None;
-        for build in builds {
-            match runtimes::install(build, self.home, &self.staging, say) {
+        for build in &fetch.builds {
+            let present = runtimes::installed(build, self.home).filter(|_| !fetch.again);
+            if present.is_none() && build.folder(self.home).exists() {
+                self.release(runtime);
+            }
+            let install = || runtimes::install(build, self.home, &self.staging, report);
+            match present.map_or_else(install, Ok) {
                 Ok(path) => {
                     let origin = if first_failure.is_some() {
                         Origin::StandIn
@@ -260,28 +164,41 @@ impl Run<'_> {
             }
         }
         let why = first_failure.unwrap_or_default();
-        let adopt = |path: &&Path| {
-            self.adopt(Installed {
+        Ok(Some(format!("{}\n{why}", self.fall_back(fetch, &why)?)))
+    }
+
+    /// Settles for what this machine has, and says what that is.
+    fn fall_back(&mut self, fetch: &Fetch, why: &str) -> Result<String> {
+        let runtime = fetch.runtime;
+        if let Some(path) = &fetch.stand_in {
+            let stand_in = Installed {
                 runtime,
-                path: path.into(),
+                path: path.clone(),
                 origin: Origin::StandIn,
-            })
-            .is_ok()
-        };
-        let instead = match stand_in.filter(adopt) {
-            Some(path) => format!("Using {} instead.", path.display()),
-            None => match self.ledger.setup.find(runtime)? {
-                Some(path) => format!("Staying with {}.", path.display()),
-                None if runtime == Runtime::Headroom => {
-                    "The built-in compression works without it.".into()
-                }
-                None => bail!(
-                    "{why}\nRun `aus install` again when it can be had, or set {}.",
-                    runtime.variable()
-                ),
-            },
-        };
-        Ok(Some(format!("{instead}\n{why}")))
+            };
+            if self.adopt(stand_in).is_ok() {
+                return Ok(format!("Using {} instead.", path.display()));
+            }
+        }
+        match self.ledger.setup.find(runtime)? {
+            Some(_) if fetch.again => bail!("{why}\nRun this again when it can be had."),
+            Some(path) => Ok(format!("Staying with {}.", path.display())),
+            None if runtime == Runtime::Headroom => {
+                Ok("The built-in compression works without it.".into())
+            }
+            None => bail!(
+                "{why}\nRun `aus install` again when it can be had, or set {}.",
+                runtime.variable()
+            ),
+        }
+    }
+
+    /// Stops the long-lived processes that run from a runtime's folder, before that is replaced or deleted.
+    fn release(&self, runtime: Runtime) {
+        if runtime == Runtime::Headroom {
+            compress::stop_sidecar(self.home);
+            chain::stop(self.home);
+        }
     }
 
     fn register(&mut self, target: &Target) -> Result<()> {
@@ -322,7 +239,7 @@ impl Run<'_> {
         undo.restore_values()?;
         target.deregister(self.home)?;
         undo.restore_values()?;
-        undo.remove_created()?;
+        undo.restore_files()?;
         self.ledger
             .changes
             .retain(|change| change.target != *target);
@@ -347,11 +264,8 @@ impl Run<'_> {
             {
                 continue;
             }
-            if runtime == Runtime::Headroom {
-                compress::stop_sidecar(self.home);
-                chain::stop(self.home);
-            }
-            suite::remove(&folder)?;
+            self.release(runtime);
+            files::remove(&folder)?;
         }
         Ok(())
     }
@@ -361,9 +275,9 @@ impl Run<'_> {
         let kept = if downloads_too {
             Vec::new()
         } else {
-            suite::downloads(self.home)
+            purge::downloads(self.home)
         };
-        let left = suite::purge(self.home, &kept)?;
+        let left = purge::purge(self.home, &kept)?;
         let mut said: Vec<_> = kept
             .iter()
             .map(|folder| format!("Kept your downloads in {}", folder.display()))
