@@ -3,6 +3,7 @@
 
 mod faults;
 mod harnesses;
+mod input;
 mod real;
 mod rules;
 mod scripted;

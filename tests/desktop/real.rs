@@ -149,17 +149,13 @@ fn approved_keys_wait_for_the_person_to_switch_to_the_app() {
 fn input_that_this_build_would_garble_is_refused() {
     let mut session = Session::start();
     session.open("notes", 400);
-    let mut sidecar = session
-        .sandbox
-        .command(session.sandbox.bin().join("computer-use"));
-    let mut alone = Mcp::spawn(sidecar.arg("mcp").env("PATH", "/usr/bin"));
+    let mut alone = session.sidecar_alone();
     let mut mcp = Mcp::start(&session.sandbox);
     alone.call("get_app_state", json!({"app": "notes"})).ok();
     read(&mut mcp, "notes").ok();
     for (tool, mut arguments, garbled) in [
         ("press_key", json!({"key": "Return"}), "Value: 4 "),
-        ("type_text", json!({"text": " a"}), "Value: 4a "),
-        ("type_text", json!({"text": "ébc"}), "Value: 4aéb "),
+        ("type_text", json!({"text": "a "}), "Value: 4a Secondary"),
         (
             "set_value",
             json!({"element_index": "3", "value": " z"}),
@@ -170,6 +166,7 @@ fn input_that_this_build_would_garble_is_refused() {
         assert!(
             act(&mut mcp, tool, &arguments)
                 .error()
+                .to_lowercase()
                 .contains("nothing ran")
         );
         alone.call(tool, arguments).ok();

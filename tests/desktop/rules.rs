@@ -87,6 +87,19 @@ fn the_sidecar_inherits_no_credential_and_no_global_pointer() {
 }
 
 #[test]
+fn each_sidecar_has_a_socket_namespace_of_its_own() {
+    let sandbox = scripted::sandbox().env("OPEN_COMPUTER_USE_AGENT_SOCKET_NAMESPACE", "personal");
+    let namespace = || {
+        let seen = act(&mut Mcp::start(&sandbox), "added_next_year", &json!({})).ok();
+        let seen: serde_json::Value = serde_json::from_str(&seen).unwrap();
+        let namespace = seen["OPEN_COMPUTER_USE_AGENT_SOCKET_NAMESPACE"].as_str();
+        namespace.unwrap().to_owned()
+    };
+    let (first, second) = (namespace(), namespace());
+    assert!(first != second && first != "personal", "{first}");
+}
+
+#[test]
 fn one_agent_controls_the_desktop_until_its_turn_ends_or_it_dies() {
     let sandbox = scripted::sandbox();
     let (mut first, mut second) = (reader(&sandbox), reader(&sandbox));

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
+use aus_core::os::process::Process;
 use aus_rig::{Display, Mcp, Sandbox, WindowManager, eventually, tools};
 use serde_json::json;
 
@@ -57,20 +58,34 @@ impl Session {
         }
     }
 
-    /// Opens an app, and waits until it has the keyboard and the sidecar can see it.
     pub fn open(&mut self, name: &str, width: u32) {
+        self.run("app.py", name, width);
+    }
+
+    /// Starts an app of `fixtures`, and waits until it has the keyboard and the sidecar can see it.
+    pub fn run(&mut self, fixture: &str, name: &str, width: u32) -> Process {
         let mut app = self.sandbox.command(tools::system("python3"));
-        app.arg(fixtures().join("app.py"))
+        app.arg(fixtures().join(fixture))
             .arg(name)
             .arg(self.sandbox.root().join(name))
             .arg(width.to_string());
-        self.children
-            .push(app.stderr(Stdio::null()).spawn().unwrap());
+        let child = app.stderr(Stdio::null()).spawn().unwrap();
+        let process = Process::of(child.id()).unwrap();
+        self.children.push(child);
         self.wait_for(name, "active True");
         let mut mcp = Mcp::start(&self.sandbox);
         eventually("the app is listed", || {
             look(&mut mcp, "list_apps", &json!({})).text.contains(name)
         });
+        process
+    }
+
+    /// The sidecar with no suite before it, to show that a fault which the suite guards against is real.
+    pub fn sidecar_alone(&self) -> Mcp {
+        let mut sidecar = self
+            .sandbox
+            .command(self.sandbox.bin().join("computer-use"));
+        Mcp::spawn(sidecar.arg("mcp").env("PATH", "/usr/bin"))
     }
 
     /// What the app itself says was done to it.

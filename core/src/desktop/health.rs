@@ -1,19 +1,22 @@
 //! Whether the desktop works here, and what cures it when it does not.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
 use super::request::{LIST, STATE};
 use super::sidecar::{self, Sidecar};
-use super::tree;
+use super::{mac_app, text};
 use crate::os::budget::Budget;
 use crate::os::command;
+use crate::state::home::Home;
 use crate::state::setup::{Runtime, Setup};
 
-const GRANT: &str = "In System Settings > Privacy & Security, give Open Computer Use both Accessibility and Screen \
-                     Recording.";
+const GRANT: &str = "Run `aus doctor` in a terminal. It opens Open Computer Use's own window, which leads to its \
+                     Accessibility and Screen Recording permissions.";
+const DECLINED: &str =
+    "Nothing happened. If the element has this action, it is disabled or hidden.";
 const SESSION: &str =
     "Start the harness from inside a desktop session that runs D-Bus and at-spi2-core.";
 const BINDINGS: &str = "Install the accessibility bindings of the system's Python: on Debian or Ubuntu, `sudo apt \
@@ -29,9 +32,10 @@ pub struct Checked {
     pub apps: usize,
 }
 
-/// The cure for a failure that comes from how the machine is set up.
+/// What to do about a failure of the sidecar's, where that is known.
 pub fn cure(failure: &str) -> Option<&'static str> {
-    const CURES: [(&str, &str); 9] = [
+    const CURES: [(&str, &str); 10] = [
+        ("not a valid secondary action", DECLINED),
         ("Accessibility permission", GRANT),
         ("Screen Recording", GRANT),
         ("active desktop session", SESSION),
@@ -48,18 +52,35 @@ pub fn cure(failure: &str) -> Option<&'static str> {
         .map(|(_, cure)| cure)
 }
 
-/// Starts the sidecar and has it read the desktop. It opens no window and sends no input.
-pub fn check(setup: &Setup) -> Result<Checked> {
+/// The name that keeps the check's sidecar apart from the agents'.
+pub fn namespace(home: &Home) -> PathBuf {
+    home.sockets().join("doctor")
+}
+
+/// Starts the sidecar and has it read the desktop. It sends no input.
+/// With `may_prompt`, a missing permission on macOS opens the window in which the person grants it.
+pub fn check(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
     let (program, budget) = (setup.require(Runtime::ComputerUse)?, Budget::seconds(60));
-    let version = command::run(sidecar::command(&program).arg("--version"), &budget)?
-        .trim()
-        .to_owned();
-    if cfg!(target_os = "macos") && has_quiet_doctor(&version) {
-        check_permissions(&program, &budget)?;
+    let namespace = namespace(home);
+    let version = command::run(
+        sidecar::command(&program, &namespace).arg("--version"),
+        &budget,
+    )?
+    .trim()
+    .to_owned();
+    if cfg!(target_os = "macos") {
+        // An app that was started before a permission was granted does not have it.
+        mac_app::end(&namespace);
+        let doctor = |arguments: &[&str]| {
+            let mut command = sidecar::command(&program, &namespace);
+            Ok(command::output(command.arg("doctor").args(arguments), &budget)?.stdout)
+        };
+        check_permissions(doctor, &version, may_prompt)?;
     }
     let mut sidecar =
-        Sidecar::start(&program, &budget).context("Open Computer Use did not start")?;
+        Sidecar::start(&program, &namespace, &budget).context("Open Computer Use did not start")?;
     let list = sidecar
+        .client
         .call(LIST, &Map::new(), &budget)
         .context("Open Computer Use did not list the apps")?;
     if list.is_error {
@@ -70,8 +91,8 @@ pub fn check(setup: &Setup) -> Result<Checked> {
         );
     }
     // On Linux the list can work where reading cannot. One app's own trouble is no fault of the set-up.
-    if let Some(pid) = list.text.lines().find_map(tree::listed_pid) {
-        let state = sidecar.call(
+    if let Some(pid) = list.text.lines().find_map(text::listed_pid) {
+        let state = sidecar.client.call(
             STATE,
             &Map::from_iter([("app".into(), pid.to_string().into())]),
             &budget,
@@ -99,14 +120,35 @@ fn has_quiet_doctor(version: &str) -> bool {
         >= vec![1, 1]
 }
 
-fn check_permissions(program: &Path, budget: &Budget) -> Result<()> {
-    let report =
-        command::output(sidecar::command(program).args(["doctor", "--json"]), budget)?.stdout;
-    let report: Value = serde_json::from_str(&report)
-        .context("Open Computer Use did not report its permissions")?;
+/// `doctor` runs the sidecar's own `doctor` with these arguments, and returns what it printed.
+fn check_permissions(
+    doctor: impl Fn(&[&str]) -> Result<String>,
+    version: &str,
+    may_prompt: bool,
+) -> Result<()> {
+    let is_granted = if has_quiet_doctor(version) {
+        let report: Value = serde_json::from_str(&doctor(&["--json"])?)
+            .context("Open Computer Use did not report its permissions")?;
+        Some(report["allGranted"] == true)
+    } else {
+        None
+    };
+    if is_granted == Some(true) {
+        return Ok(());
+    }
+    if !may_prompt {
+        ensure!(
+            is_granted.is_none(),
+            "Open Computer Use lacks a permission. {GRANT}"
+        );
+        return Ok(());
+    }
+    // Only plain `doctor` opens the window. The app that shows it stays until the next check, or an uninstall.
+    let summary = doctor(&[])?;
     ensure!(
-        report["allGranted"] == true,
-        "Open Computer Use lacks a permission. {GRANT}"
+        is_granted.is_none() && !summary.contains("missing"),
+        "Open Computer Use lacks a permission, and has opened a window that leads to Accessibility and Screen \
+         Recording. Grant both, then run `aus doctor` again."
     );
     Ok(())
 }
@@ -129,10 +171,45 @@ mod tests {
         );
     }
 
+    /// Returns the error, if any, and whether the window was opened.
+    fn permissions(version: &str, may_prompt: bool, json: &str, summary: &str) -> (String, bool) {
+        let opened = std::cell::Cell::new(false);
+        let doctor = |arguments: &[&str]| {
+            opened.set(opened.get() || arguments.is_empty());
+            Ok(if arguments.is_empty() { summary } else { json }.to_owned())
+        };
+        let error = check_permissions(doctor, version, may_prompt).err();
+        (
+            error.map(|it| it.to_string()).unwrap_or_default(),
+            opened.get(),
+        )
+    }
+
     #[test]
-    fn an_unreadable_report_is_no_grant() {
-        let error = check_permissions(Path::new("/bin/echo"), &Budget::seconds(60)).unwrap_err();
-        assert!(error.to_string().contains("did not report"));
-        assert_eq!(cure("Accessibility permission is required."), Some(GRANT));
+    fn a_missing_permission_opens_the_window_only_for_a_person_at_a_terminal() {
+        let (granted, lacking) = (r#"{"allGranted": true}"#, r#"{"allGranted": false}"#);
+        for (version, may_prompt, json, summary, said, opens) in [
+            ("1.1.6", true, granted, "", "", false),
+            ("1.1.6", true, lacking, "", "has opened a window", true),
+            ("1.1.6", false, lacking, "", "in a terminal", false),
+            ("1.1.6", true, "no JSON", "", "did not report", false),
+            (
+                "0.2.3",
+                true,
+                "",
+                "accessibility=missing",
+                "has opened a window",
+                true,
+            ),
+            ("0.2.3", true, "", "accessibility=granted", "", true),
+            ("0.2.3", false, "", "accessibility=missing", "", false),
+        ] {
+            let (error, opened) = permissions(version, may_prompt, json, summary);
+            assert!(
+                error.contains(said) && error.is_empty() == said.is_empty(),
+                "{version}: {error}"
+            );
+            assert_eq!(opened, opens, "{version}: {error}");
+        }
     }
 }

@@ -1,11 +1,20 @@
 //! The desktop capability: two small tools in front of one Open Computer Use process per owner.
 
+mod app;
+mod approval;
+mod connection;
+mod geometry;
 mod guard;
 mod health;
+mod input;
+mod landing;
+mod mac_app;
+mod reply;
 mod request;
 mod screen;
 mod session;
 mod sidecar;
+mod text;
 mod tree;
 mod turn;
 
@@ -15,12 +24,17 @@ use serde_json::{Value, json};
 pub use self::health::{Checked, check};
 use self::request::Request;
 use self::session::{Progress, Session};
-pub use self::turn::{end as turn_end, stop as stop_sidecar};
+pub use self::turn::{end as turn_end, stop_all as stop_sidecars};
 use crate::policy::audit::Outcome;
+use crate::state::home::Home;
 use crate::tools::{Call, Reply, Spec, Tools};
 
 const LOOK: &str = "agent_desktop_look";
 const ACT: &str = "agent_desktop_act";
+const NO_DETOUR: &str = "It was not retried. Do not work around it through the browser or a shell.";
+
+/// Gives the PIDs of every owner's Chrome, which the desktop must leave alone.
+pub type Browsers = fn(&Home) -> Vec<u32>;
 
 pub fn specs() -> Vec<Spec> {
     let properties = json!({"tool": {"type": "string"}, "arguments": {"type": "object"}});
@@ -46,19 +60,25 @@ pub fn specs() -> Vec<Spec> {
     ]
 }
 
-pub fn tools() -> Box<dyn Tools> {
-    Box::new(Desktop(None))
+pub fn tools(browsers: Browsers) -> Box<dyn Tools> {
+    Box::new(Desktop {
+        browsers,
+        session: None,
+    })
 }
 
-struct Desktop(Option<Session>);
+struct Desktop {
+    browsers: Browsers,
+    session: Option<Session>,
+}
 
 impl Tools for Desktop {
     fn call(&mut self, tool: &str, arguments: &Value, call: &Call) -> Result<Reply> {
         let request = Request::parse(arguments)?;
         let action = call.audit(request.verb(call.policy), request.class(call.policy));
-        let session = match &mut self.0 {
+        let session = match &mut self.session {
             Some(session) => session,
-            none => none.insert(Session::start(call)?),
+            none => none.insert(Session::start(call, self.browsers)?),
         };
         let mut progress = Progress {
             class: request.class(call.policy),
@@ -70,7 +90,7 @@ impl Tools for Desktop {
                 is_error: true,
                 ..Reply::text(format!("{error:#}"))
             });
-        if std::mem::take(&mut session.restarted) {
+        if std::mem::take(&mut session.connection.restarted) {
             reply.text.insert_str(
                 0,
                 "[Open Computer Use was started afresh: earlier element indexes are void.]\n",

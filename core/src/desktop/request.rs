@@ -5,15 +5,21 @@ use std::fmt::Write;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
-use super::sidecar::Tool;
+use super::app::App;
+use super::geometry::Point;
 use super::{ACT, LOOK};
 use crate::policy::{Class, Policy};
+use crate::tools::client::Tool;
 
 /// The suite's own tool, which describes the sidecar's.
 pub const HELP: &str = "help";
 /// The tool that reads an app and numbers its elements.
 pub const STATE: &str = "get_app_state";
 pub const LIST: &str = "list_apps";
+/// The arguments that are points of a screenshot.
+const POINTS: [(&str, &str); 3] = [("x", "y"), ("from_x", "from_y"), ("to_x", "to_y")];
+/// The arguments of [`STATE`] that bound its tree.
+const LIMITS: [&str; 3] = ["text_limit", "max_tree_nodes", "max_tree_depth"];
 
 #[derive(Debug)]
 pub struct Request {
@@ -53,9 +59,17 @@ impl Request {
             .shift_remove("page")
             .map(serde_json::from_value::<std::num::NonZeroUsize>)
             .transpose();
-        // The sidecar wants an index as text, though its trees show a number.
-        if let Some(index @ Value::Number(_)) = arguments.get_mut("element_index") {
-            *index = index.to_string().into();
+        // The sidecar wants these as text. It would take a number for an empty text, and so clear a field.
+        for name in ["element_index", "value", "text", "key"] {
+            match arguments.get_mut(name) {
+                Some(scalar @ (Value::Number(_) | Value::Bool(_))) => {
+                    *scalar = scalar.to_string().into();
+                }
+                other => ensure!(
+                    other.is_none_or(|it| it.is_string()),
+                    "\"{name}\" must be text."
+                ),
+            }
         }
         let is_name = |app: &Value| app.as_str().is_some_and(|name| !name.trim().is_empty());
         ensure!(
@@ -79,6 +93,73 @@ impl Request {
             .as_str()
             .map(str::trim)
             .filter(|text| !text.is_empty())
+    }
+
+    /// A text argument with its spaces; empty if it was not given.
+    pub fn exact(&self, argument: &str) -> &str {
+        self.arguments
+            .get(argument)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+    }
+
+    pub fn index(&self) -> Result<Option<usize>> {
+        let index = self.text("element_index").map(str::parse).transpose();
+        index
+            .ok()
+            .context("\"element_index\" must be the number that begins an element's line.")
+    }
+
+    pub fn points(&self) -> Vec<Point> {
+        let number = |name| self.arguments.get(name).and_then(Value::as_f64);
+        POINTS
+            .into_iter()
+            .filter_map(|(x, y)| number(x).zip(number(y)))
+            .collect()
+    }
+
+    pub fn limits(&self) -> Map<String, Value> {
+        let mut limits = self.arguments.clone();
+        limits.retain(|name, _| LIMITS.contains(&name.as_str()));
+        limits
+    }
+
+    pub fn is_left_button(&self) -> bool {
+        self.text("mouse_button")
+            .is_none_or(|it| it.eq_ignore_ascii_case("left"))
+    }
+
+    pub fn is_single_click(&self) -> bool {
+        self.arguments
+            .get("click_count")
+            .and_then(Value::as_f64)
+            .is_none_or(|it| it < 2.0)
+    }
+
+    /// Whether the sidecar carries this out with keys, or by the focus that only an active window has.
+    pub fn needs_keyboard(&self) -> bool {
+        matches!(self.tool.as_str(), "type_text" | "press_key" | "scroll")
+    }
+
+    /// Turns the model's points into the sidecar's, and its name for the app into one that means only that app.
+    pub fn aim_at(&mut self, app: &App) -> Result<()> {
+        for name in POINTS.into_iter().flat_map(<[&str; 2]>::from) {
+            if let Some(value) = self.arguments.get_mut(name) {
+                *value = (value
+                    .as_f64()
+                    .with_context(|| format!("\"{name}\" must be a number."))?
+                    * app.scale)
+                    .into();
+            }
+        }
+        // On Linux a name also matches window titles, so by now it may mean a terminal.
+        if cfg!(target_os = "linux") {
+            let pid = app
+                .pid
+                .context("Open Computer Use did not say which process that app is. Nothing ran.")?;
+            self.arguments.insert("app".into(), pid.to_string().into());
+        }
+        Ok(())
     }
 
     /// The policy's table decides, never the sidecar's hints, which call even a click harmless.
@@ -110,11 +191,8 @@ impl Request {
 
     /// Refuses what the sidecar does not offer. It would ignore an unknown argument, and so do something else.
     pub fn check(&self, tools: &[Tool]) -> Result<()> {
-        let tool = find(tools, &self.tool)?;
-        let unknown = self
-            .arguments
-            .keys()
-            .find(|name| tool.schema["properties"].get(name).is_none());
+        let tool = self.find_tool(tools)?;
+        let unknown = self.arguments.keys().find(|name| !tool.takes(name));
         let missing = required(tool).find(|name| !self.arguments.contains_key(*name));
         match (unknown, missing) {
             (Some(name), _) => bail!(
@@ -125,6 +203,10 @@ impl Request {
             (_, Some(name)) => bail!("{} needs {name}. Use {}.", tool.name, signature(tool)),
             _ => Ok(()),
         }
+    }
+
+    pub fn find_tool<'a>(&self, tools: &'a [Tool]) -> Result<&'a Tool> {
+        find(tools, &self.tool)
     }
 
     /// What the person is asked to approve.

@@ -10,16 +10,39 @@ use x11rb::cookie::Cookie;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, GetPropertyReply, MapState};
 use x11rb::rust_connection::RustConnection;
 
-use super::tree::Rect;
+use super::geometry::Rect;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Window {
+    pub id: u32,
     pub pid: Option<u32>,
     /// On the screen, with its decoration.
-    pub rect: Rect,
+    pub outer: Rect,
+    /// The same without its decoration.
+    pub inner: Rect,
     pub has_keyboard: bool,
+}
+
+#[cfg(test)]
+impl Window {
+    /// A bare square of 100 pixels at the top of the screen.
+    pub fn sample(id: u32, pid: u32, x: f64) -> Self {
+        let rect = Rect {
+            x,
+            y: 0.0,
+            width: 100.0,
+            height: 100.0,
+        };
+        Self {
+            id,
+            pid: Some(pid),
+            outer: rect,
+            inner: rect,
+            has_keyboard: false,
+        }
+    }
 }
 
 /// Keeps its connection from one look to the next, unless that fails.
@@ -87,15 +110,23 @@ impl Display {
                 let [left, right, top, bottom] = <[u32; 4]>::try_from(numbers(border)?)
                     .unwrap_or_default()
                     .map(f64::from);
-                let rect = Rect {
-                    x: f64::from(at.dst_x) - left,
-                    y: f64::from(at.dst_y) - top,
-                    width: f64::from(size.width) + left + right,
-                    height: f64::from(size.height) + top + bottom,
+                let inner = Rect {
+                    x: at.dst_x.into(),
+                    y: at.dst_y.into(),
+                    width: size.width.into(),
+                    height: size.height.into(),
+                };
+                let outer = Rect {
+                    x: inner.x - left,
+                    y: inner.y - top,
+                    width: inner.width + left + right,
+                    height: inner.height + top + bottom,
                 };
                 let window = Window {
+                    id: window,
                     pid: numbers(pid)?.pop(),
-                    rect,
+                    outer,
+                    inner,
                     has_keyboard: active == Some(window),
                 };
                 anyhow::Ok((state.reply()?.map_state == MapState::VIEWABLE).then_some(window))

@@ -1,187 +1,306 @@
-//! Reading the sidecar's text: whose tree it is, where an element lies, and which apps run.
+//! A window's elements, read from the sidecar's text.
 
-use std::borrow::Cow;
+use super::geometry::{Point, Rect};
+use super::text;
 
-const FRAME: &str = " Frame: {";
+const FOCUS: &str = "\n\nThe focused UI element is ";
+const SELECTION: &str = "\n\nSelected text: [";
+/// The lines that can follow the last element, last first.
+const FOOTNOTES: [&str; 2] = [
+    "\n[Focus search incomplete",
+    "\n[Accessibility tree truncated",
+];
+/// The roles on Linux that can hold typed text.
+const FIELD_ROLES: &[&str] = &[
+    "autocomplete",
+    "date editor",
+    "document text",
+    "editbar",
+    "entry",
+    "paragraph",
+    "password text",
+    "spin button",
+    "text",
+];
+/// How many elements on each side tell one of several look-alikes from the others.
+const NEIGHBOURS: usize = 2;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Rect {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
+#[derive(Debug, Clone, Copy)]
+pub struct Element<'a> {
+    pub index: usize,
+    depth: usize,
+    /// All that the sidecar says of it.
+    pub line: &'a str,
+    /// Its role and then its name. The text does not show where the one ends.
+    pub label: &'a str,
+    /// As shown: with `\n` for a line break, and cut short with `...`.
+    pub value: &'a str,
+    actions: &'a str,
+    /// From the window's corner.
+    pub frame: Option<Rect>,
 }
 
-impl Rect {
-    pub fn contains(&self, (x, y): (f64, f64)) -> bool {
-        (self.x..self.x + self.width).contains(&x) && (self.y..self.y + self.height).contains(&y)
-    }
-
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.x < other.x + other.width
-            && other.x < self.x + self.width
-            && self.y < other.y + other.height
-            && other.y < self.y + self.height
-    }
-}
-
-/// The app's name (on macOS its bundle id) and PID, from the line `App=NAME (pid N)` that heads a tree.
-pub fn header(text: &str) -> Option<(&str, u32)> {
-    let (name, pid) = text
-        .lines()
-        .find_map(|line| line.strip_prefix("App="))?
-        .rsplit_once("pid ")?;
-    Some((name.trim_end_matches([' ', '(', ',']), leading_number(pid)?))
-}
-
-/// The PID in a line of `list_apps`. Only Linux gives one.
-pub fn listed_pid(line: &str) -> Option<u32> {
-    leading_number(line.split_once(", pid=")?.1)
-}
-
-fn leading_number(text: &str) -> Option<u32> {
-    text.split(|c: char| !c.is_ascii_digit())
-        .next()?
-        .parse()
-        .ok()
-}
-
-/// Whether macOS's `list_apps`, whose lines are `NAME — BUNDLE [MARKS]`, shows `app` as running.
-pub fn is_running(list: &str, app: &str) -> bool {
-    list.lines()
-        .filter_map(|line| line.rsplit_once(" ["))
-        .any(|(names, marks)| {
-            marks.contains("running")
-                && names
-                    .split(" — ")
-                    .any(|name| name.to_lowercase() == app.to_lowercase())
+impl<'a> Element<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        let unindented = text.trim_start_matches('\t');
+        let (index, line) = unindented.split_once(' ')?;
+        let (rest, frame) =
+            text::split_frame(line).map_or((line, None), |(rest, at)| (rest, Some(at)));
+        let (rest, actions) = rest
+            .rsplit_once(" Secondary Actions: ")
+            .unwrap_or((rest, ""));
+        let (label, value) = rest.split_once(" Value: ").unwrap_or((rest, ""));
+        Some(Self {
+            index: index.parse().ok()?,
+            depth: text.len() - unindented.len(),
+            line,
+            label: label.trim_end(),
+            value,
+            actions,
+            frame,
         })
-}
-
-/// Each element's index, and the rest of its line, which begins with its role.
-fn elements(tree: &str) -> impl Iterator<Item = (u32, &str)> {
-    tree.lines().filter_map(|line| {
-        let (index, rest) = line.trim_start().split_once(' ')?;
-        Some((index.parse().ok()?, rest))
-    })
-}
-
-pub fn element<'a>(tree: &'a str, index: &str) -> Option<&'a str> {
-    let wanted: u32 = index.parse().ok()?;
-    elements(tree)
-        .find(|&(index, _)| index == wanted)
-        .map(|(_, line)| line)
-}
-
-pub fn has_terminal(tree: &str) -> bool {
-    elements(tree).any(|(_, line)| line.split(' ').next() == Some("terminal"))
-}
-
-/// Whether the element has an action that the sidecar uses in place of the pointer.
-pub fn is_clickable(element: &str) -> bool {
-    const ACTIONS: [&str; 7] = [
-        "click", "press", "activate", "invoke", "select", "toggle", "open",
-    ];
-    let before_frame = element
-        .rsplit_once(FRAME)
-        .map_or(element, |(before, _)| before);
-    let actions = before_frame
-        .rsplit_once(" Secondary Actions: ")
-        .map_or("", |(_, actions)| actions);
-    actions.split(", ").any(|action| {
-        ACTIONS
-            .iter()
-            .any(|known| action.eq_ignore_ascii_case(known))
-    })
-}
-
-/// A line without its frame, and the frame.
-pub fn frame(line: &str) -> Option<(&str, Rect)> {
-    let (before, fields) = line.strip_suffix('}')?.rsplit_once(FRAME)?;
-    let mut numbers = fields
-        .split(", ")
-        .map(|field| field.split_once(": ")?.1.parse().ok());
-    let mut next = || numbers.next().flatten();
-    Some((
-        before,
-        Rect {
-            x: next()?,
-            y: next()?,
-            width: next()?,
-            height: next()?,
-        },
-    ))
-}
-
-/// The tree with its frames in the pixels of a screenshot that was made `scale` times smaller.
-pub fn shrink_frames(tree: &str, scale: f64) -> Cow<'_, str> {
-    if scale <= 1.0 {
-        return tree.into();
     }
-    let shrink = |line| match frame(line) {
-        Some((
-            before,
-            Rect {
-                x,
-                y,
-                width,
-                height,
-            },
-        )) => {
-            let [x, y, width, height] = [x, y, width, height].map(|length| length / scale);
-            Cow::from(format!(
-                "{before}{FRAME}x: {x:.0}, y: {y:.0}, width: {width:.0}, height: {height:.0}}}"
-            ))
+
+    /// Whether its label is `words`, or begins with them.
+    pub fn is(&self, words: &str) -> bool {
+        self.label
+            .strip_prefix(words)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+    }
+
+    pub fn is_field(&self) -> bool {
+        FIELD_ROLES.iter().any(|role| self.is(role))
+    }
+
+    /// The element's own spelling of the action, if it has it.
+    pub fn action(&self, name: &str) -> Option<&'a str> {
+        self.actions
+            .split(", ")
+            .find(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    fn looks_like(&self, other: &Self) -> bool {
+        (self.depth, self.label) == (other.depth, other.label)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Focus<'a> {
+    Unknown,
+    /// The sidecar names the selected text instead of the element.
+    Selection,
+    /// On Linux the element's label, and on macOS its index and line.
+    On(&'a str),
+}
+
+#[derive(Debug)]
+pub struct Tree<'a> {
+    pub text: &'a str,
+    /// In document order. The first is the window.
+    pub elements: Vec<Element<'a>>,
+    pub focus: Focus<'a>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let (body, focus) = if let Some((body, _)) = text.split_once(SELECTION) {
+            (body, Focus::Selection)
+        } else if let Some((body, label)) = text.rsplit_once(FOCUS) {
+            (body, Focus::On(label.strip_suffix('.').unwrap_or(label)))
+        } else {
+            (text, Focus::Unknown)
+        };
+        let body = FOOTNOTES.iter().fold(body, |body, note| {
+            body.rsplit_once(note).map_or(body, |it| it.0)
+        });
+        // A name may hold line breaks, so an element runs until the next one begins.
+        let mut starts: Vec<_> = memchr::memchr_iter(b'\n', body.as_bytes())
+            .filter(|&at| begins_element(&body[at + 1..]))
+            .collect();
+        starts.push(body.len());
+        let elements = starts
+            .windows(2)
+            .filter_map(|span| Element::parse(&body[span[0] + 1..span[1]]))
+            .collect();
+        Self {
+            text,
+            elements,
+            focus,
         }
-        None => line.into(),
-    };
-    tree.lines()
-        .map(shrink)
-        .collect::<Vec<_>>()
-        .join("\n")
-        .into()
+    }
+
+    pub fn window(&self) -> Option<&Element<'a>> {
+        self.elements.first()
+    }
+
+    pub fn element(&self, index: usize) -> Option<&Element<'a>> {
+        self.elements.iter().find(|it| it.index == index)
+    }
+
+    /// The elements that hold this one, innermost first.
+    pub fn ancestors(&self, element: &Element) -> impl Iterator<Item = &Element<'a>> {
+        let mut depth = element.depth;
+        let before = &self.elements[..self.position(element)];
+        before.iter().rev().filter(move |it| {
+            let is_ancestor = it.depth < depth;
+            depth = depth.min(it.depth);
+            is_ancestor
+        })
+    }
+
+    /// The part of an element that is inside its window and has not been scrolled away.
+    pub fn visible_part(&self, element: &Element) -> Option<Rect> {
+        let clips = |it: &&Element| it.index == 0 || it.is("scroll pane") || it.is("viewport");
+        self.ancestors(element)
+            .filter(clips)
+            .filter_map(|it| it.frame)
+            .try_fold(element.frame?, |part, clip| part.intersection(&clip))
+    }
+
+    /// The innermost element that shows at a point.
+    pub fn at(&self, point: Point) -> Option<&Element<'a>> {
+        let holds = |frame: Option<Rect>| frame.is_some_and(|it| it.contains(point));
+        self.elements
+            .iter()
+            .filter(|it| holds(it.frame) && holds(self.visible_part(it)))
+            .max_by_key(|it| it.depth)
+    }
+
+    /// Where an element of an `earlier` tree is in this one: at the same place among as many look-alikes.
+    pub fn find(&self, earlier: &Tree, element: &Element) -> Option<&Element<'a>> {
+        if element.index == 0 {
+            return self.window();
+        }
+        let (before, now) = (earlier.look_alikes(element), self.look_alikes(element));
+        let place = before.iter().position(|it| it.index == element.index)?;
+        (before.len() == now.len()).then(|| now[place])
+    }
+
+    /// The index here of the element that had `index` in an `earlier` tree.
+    pub fn index_of(&self, earlier: &Tree, index: usize) -> Option<usize> {
+        Some(self.find(earlier, earlier.element(index)?)?.index)
+    }
+
+    /// As [`Self::find`], but one of several look-alikes must also have kept its neighbours: rows may have been sorted.
+    pub fn find_surely(&self, earlier: &Tree, element: &Element) -> Option<&Element<'a>> {
+        let found = self.find(earlier, element)?;
+        let is_unique = self.look_alikes(found).len() == 1;
+        (is_unique || self.neighbours(found) == earlier.neighbours(element)).then_some(found)
+    }
+
+    fn look_alikes(&self, element: &Element) -> Vec<&Element<'a>> {
+        self.elements
+            .iter()
+            .filter(|it| it.looks_like(element))
+            .collect()
+    }
+
+    /// The labels around an element. The window's is left out, since a title changes by itself.
+    fn neighbours(&self, element: &Element) -> Vec<&'a str> {
+        let at = self.position(element);
+        let around = self.elements.iter().take(at + NEIGHBOURS + 1);
+        around
+            .skip(at.saturating_sub(NEIGHBOURS).max(1))
+            .map(|it| it.label)
+            .collect()
+    }
+
+    fn position(&self, element: &Element) -> usize {
+        self.elements.partition_point(|it| it.index < element.index)
+    }
+}
+
+/// An element's line is indented with tabs, but for the window's on macOS, and begins with its index.
+fn begins_element(line: &str) -> bool {
+    let unindented = line.trim_start_matches('\t');
+    let after_index = unindented.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_indexed = after_index.len() < unindented.len() && after_index.starts_with(' ');
+    is_indexed && (line.starts_with('\t') || line.starts_with("0 "))
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
-    const TREE: &str = "App=notes (pid 42)\nWindow: \"Notes\", App: notes.\n\
-        \t0 frame Notes Frame: {x: 0, y: 0, width: 3000, height: 900}\n\
-        \t\t1 push button Save Secondary Actions: click Frame: {x: 30, y: 60, width: 90, height: 30}\n\
-        \t\t2 label terminal";
+    const NOTES: &str = "App=notes (pid 42)\nWindow: \"Notes\", App: notes.\n\
+        \t0 frame Notes Frame: {x: 0, y: 0, width: 300, height: 200}\n\
+        \t\t1 label Two\n3 lines Frame: {x: 0, y: 0, width: 300, height: 20}\n\
+        \t\t2 scroll pane  Frame: {x: 0, y: 20, width: 300, height: 100}\n\
+        \t\t\t3 text  Value:  a, b  Secondary Actions: activate, SetFocus Frame: {x: 0, y: -80, width: 300, height: 120}\n\
+        \t\t\t4 text Far Frame: {x: 0, y: 150, width: 300, height: 20}\n\
+        \nThe focused UI element is text.";
 
-    #[test]
-    fn a_header_gives_the_app_on_both_systems() {
-        assert_eq!(header(TREE), Some(("notes", 42)));
-        assert_eq!(
-            header("App=com.apple.Terminal (pid 7)\n"),
-            Some(("com.apple.Terminal", 7))
-        );
-        assert_eq!(header("No apps."), None);
+    /// A list in which each order has a button like every other's.
+    fn orders(numbers: &[u8]) -> String {
+        let rows = numbers.iter().enumerate().map(|(row, number)| {
+            let at = 2 * row + 1;
+            format!(
+                "\n\t\t{at} label Order {number}\n\t\t{} push button Pay",
+                at + 1
+            )
+        });
+        rows.fold(
+            "App=shop (pid 1)\n\t0 frame Shop".into(),
+            |tree: String, row| tree + &row,
+        )
     }
 
     #[test]
-    fn elements_are_found_by_index_and_role() {
-        assert!(
-            is_clickable(element(TREE, "1").unwrap()) && !is_clickable(element(TREE, "0").unwrap())
-        );
-        assert!(!has_terminal(TREE) && has_terminal("\t3 terminal Shell"));
+    fn an_element_keeps_its_line_breaks_and_the_spaces_of_its_value() {
+        let tree = Tree::parse(NOTES);
+        assert_eq!(tree.elements.len(), 5);
+        assert_eq!(tree.elements[1].label, "label Two\n3 lines");
+        let field = tree.element(3).unwrap();
+        assert_eq!((field.label, field.value), ("text", " a, b "));
+        assert_eq!(field.action("setfocus"), Some("SetFocus"));
+        assert_eq!(tree.focus, Focus::On("text"));
     }
 
     #[test]
-    fn frames_shrink_with_the_screenshot() {
-        assert!(
-            shrink_frames(TREE, 1.5)
-                .contains("click Frame: {x: 20, y: 40, width: 60, height: 20}\n\t\t2 label")
-        );
+    fn a_footnote_is_no_part_of_the_last_element() {
+        let text = orders(&[1]) + "\n[Accessibility tree truncated: some nodes were omitted.]";
+        assert_eq!(Tree::parse(&text).elements[2].label, "push button Pay");
     }
 
     #[test]
-    fn a_recent_app_is_not_a_running_one() {
-        let list =
-            "Finder — com.apple.finder [frontmost, running]\nChess — com.apple.Chess [uses=3]";
-        assert!(is_running(list, "finder") && is_running(list, "com.apple.Finder"));
-        assert!(!is_running(list, "Chess") && !is_running(list, "Find"));
+    fn what_is_scrolled_away_does_not_show() {
+        let tree = Tree::parse(NOTES);
+        let part = |index| tree.visible_part(tree.element(index).unwrap());
+        assert_eq!(part(3).unwrap().middle(), (150.0, 30.0));
+        assert_eq!(part(4), None);
+        let at = |y| tree.at((5.0, y)).unwrap().index;
+        assert_eq!([at(10.0), at(30.0), at(160.0)], [1, 3, 0]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(18), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_button_that_is_found_again_belongs_to_the_same_row(
+            later in Just(vec![1u8, 2, 3, 4]).prop_shuffle(),
+            kept in 3..=4usize,
+            row in 0..4usize,
+        ) {
+            let (before, after) = (orders(&[1, 2, 3, 4]), orders(&later[..kept]));
+            let (before, after) = (Tree::parse(&before), Tree::parse(&after));
+            let button = before.element(2 * row + 2).unwrap();
+            prop_assert_eq!(before.find_surely(&before, button).unwrap().index, button.index);
+            if let Some(found) = after.find_surely(&before, button) {
+                let order = after.element(found.index - 1).unwrap();
+                prop_assert_eq!(order.label, format!("label Order {}", row + 1));
+            }
+        }
+
+        #[test]
+        fn any_text_can_be_read(text in "([\t\n 0-9é]| Value: | Frame: \\{x: 1\\}|\n\t1 ){0,30}") {
+            let tree = Tree::parse(&text);
+            for element in &tree.elements {
+                prop_assert!(text.contains(element.label));
+                tree.find_surely(&tree, element);
+            }
+        }
     }
 }

@@ -10,12 +10,13 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::sidecar::{self, Sidecar};
+use super::{health, mac_app};
 use crate::os::budget::{Budget, Cancel, Stopped};
 use crate::os::env;
 use crate::os::files::{self, Lock};
 use crate::os::process::Process;
 use crate::state::home::Home;
-use crate::state::owner::Owner;
+use crate::state::owner::{self, Owner};
 
 /// A connection to this socket of the owner's ends the turn, and is closed when that is done.
 const SOCKET: &str = "desktop.sock";
@@ -25,14 +26,14 @@ const RECORD: &str = "desktop.json";
 const PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Default)]
-pub struct Held {
+pub struct Holdings {
     pub sidecar: Option<Sidecar>,
     control: Option<Lock>,
     /// When idling ends the turn; `None` between turns.
     pub until: Option<Instant>,
 }
 
-impl Held {
+impl Holdings {
     /// Fails if another owner controls the desktop.
     pub fn may_control(&self, home: &Home) -> Result<()> {
         if self.control.is_some() {
@@ -54,13 +55,15 @@ impl Held {
     fn end_turn(&mut self) {
         if let (Some(_), Some(sidecar)) = (self.until.take(), &mut self.sidecar) {
             // A sidecar that cannot be told is found out by the next call.
-            let _ = sidecar.notify("notifications/turn-ended", &Budget::of(PATIENCE));
+            let _ = sidecar
+                .client
+                .notify("notifications/turn-ended", &Budget::of(PATIENCE));
         }
         self.control = None;
     }
 }
 
-impl Drop for Held {
+impl Drop for Holdings {
     fn drop(&mut self) {
         self.end_turn();
     }
@@ -105,54 +108,54 @@ fn lock(home: &Home) -> Result<Lock> {
 
 /// Shares what is held with a thread that waits for the end of each turn.
 #[derive(Debug)]
-pub struct Keeper {
-    held: Arc<Mutex<Held>>,
+pub struct TurnWatcher {
+    holdings: Arc<Mutex<Holdings>>,
     stop: Cancel,
     socket: PathBuf,
 }
 
-impl Keeper {
+impl TurnWatcher {
     pub fn start(home: &Home, owner: &Owner, idle: Duration) -> Result<Self> {
         let socket = owner.private_sockets(home)?.join(SOCKET);
         files::if_present(fs_err::remove_file(&socket))?;
         let listener = UnixListener::bind(&socket)?;
         listener.set_nonblocking(true)?;
-        let keeper = Self {
-            held: Arc::default(),
+        let watcher = Self {
+            holdings: Arc::default(),
             stop: Cancel::new()?,
             socket,
         };
-        let (held, stop) = (Arc::downgrade(&keeper.held), keeper.stop.clone());
-        std::thread::Builder::new()
-            .spawn(move || keep(&listener, &held, &stop, idle.max(Duration::from_secs(1))))?;
-        Ok(keeper)
+        let (holdings, stop) = (Arc::downgrade(&watcher.holdings), watcher.stop.clone());
+        let idle = idle.max(Duration::from_secs(1));
+        std::thread::Builder::new().spawn(move || watch(&listener, &holdings, &stop, idle))?;
+        Ok(watcher)
     }
 
-    pub fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn holdings(&self) -> MutexGuard<'_, Holdings> {
+        self.holdings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Drop for Keeper {
+impl Drop for TurnWatcher {
     fn drop(&mut self) {
         self.stop.cancel();
         let _ = fs_err::remove_file(&self.socket);
-        *self.held() = Held::default();
+        *self.holdings() = Holdings::default();
     }
 }
 
-fn keep(listener: &UnixListener, held: &Weak<Mutex<Held>>, stop: &Cancel, idle: Duration) {
+fn watch(listener: &UnixListener, holdings: &Weak<Mutex<Holdings>>, stop: &Cancel, idle: Duration) {
     let mut wait = idle;
     while stop.budget(wait).readable(listener.as_fd()) != Err(Stopped::Cancelled) {
-        let (event, Some(held)) = (listener.accept(), held.upgrade()) else {
+        let (event, Some(holdings)) = (listener.accept(), holdings.upgrade()) else {
             return;
         };
-        let mut held = held.lock().unwrap_or_else(PoisonError::into_inner);
-        if event.is_ok() || held.until.is_some_and(|until| until <= Instant::now()) {
-            held.end_turn();
+        let mut holdings = holdings.lock().unwrap_or_else(PoisonError::into_inner);
+        if event.is_ok() || holdings.until.is_some_and(|until| until <= Instant::now()) {
+            holdings.end_turn();
         }
         // Between turns it wakes once per idle period, which is soon enough for any turn that begins meanwhile.
-        wait = held.until.map_or(idle, |until| {
+        wait = holdings.until.map_or(idle, |until| {
             until.saturating_duration_since(Instant::now())
         });
     }
@@ -179,21 +182,35 @@ pub fn record(home: &Home, owner: &Owner, sidecar: Process) -> Result<()> {
 pub fn end(home: &Home, owner: &Owner) {
     if let Ok(server) = UnixStream::connect(owner.sockets(home).join(SOCKET)) {
         let _ = Budget::of(PATIENCE).readable(server.as_fd());
-    } else if let Some(SidecarRecord { server, sidecar }) =
-        files::read_json(&owner.folder(home).join(RECORD))
-        && !server.is_alive()
-        && sidecar.is_alive()
-    {
-        sidecar::kill_group(sidecar.pid);
+    } else if recorded(home, owner).is_some_and(|record| !record.server.is_alive()) {
+        kill_sidecar(home, owner);
     }
 }
 
-/// Ends the turn and then the sidecar, even of an owner that lives on.
-pub fn stop(home: &Home, owner: &Owner) {
-    end(home, owner);
-    if let Some(SidecarRecord { sidecar, .. }) = files::read_json(&owner.folder(home).join(RECORD))
-        && sidecar.is_alive()
-    {
-        sidecar::kill_group(sidecar.pid);
+/// Ends every sidecar of this home, even of owners that live on, and on macOS the apps behind them.
+pub fn stop_all(home: &Home) {
+    for owner::OwnerRecord { owner, .. } in owner::records(home) {
+        end(home, &owner);
+        kill_sidecar(home, &owner);
+    }
+    mac_app::end(&health::namespace(home));
+    mac_app::end_shared(home.path());
+}
+
+/// The name that keeps an owner's sidecar apart from every other.
+pub fn namespace(home: &Home, owner: &Owner) -> PathBuf {
+    owner.sockets(home)
+}
+
+fn recorded(home: &Home, owner: &Owner) -> Option<SidecarRecord> {
+    files::read_json(&owner.folder(home).join(RECORD))
+}
+
+fn kill_sidecar(home: &Home, owner: &Owner) {
+    if let Some(SidecarRecord { sidecar, .. }) = recorded(home, owner) {
+        if sidecar.is_alive() {
+            sidecar::kill_group(sidecar.pid);
+        }
+        mac_app::end(&namespace(home, owner));
     }
 }

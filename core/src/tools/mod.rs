@@ -1,5 +1,6 @@
 //! What a capability offers to the server: tools, and the context of one call.
 
+pub mod client;
 pub mod pager;
 pub mod picture;
 

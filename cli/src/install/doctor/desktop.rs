@@ -1,5 +1,7 @@
 //! The desktop: a real call to Open Computer Use.
 
+use std::io::IsTerminal;
+
 use aus_core::desktop;
 use aus_core::state::setup::Runtime;
 
@@ -8,7 +10,8 @@ use super::runtimes;
 
 pub fn check(checks: &mut Checks) {
     if runtimes::check(checks, Runtime::ComputerUse) {
-        let listed = desktop::check(&checks.setup)
+        let may_prompt = std::io::stdin().is_terminal();
+        let listed = desktop::check(&checks.system.home, &checks.setup, may_prompt)
             .map(|checked| format!("it answered; open apps: {}", checked.apps));
         // What is left to go wrong is the session or a permission, and the error says how to mend those.
         checks.record("a real call", listed, None);

@@ -1,18 +1,16 @@
 //! The suite itself: its ledger, its files, its server, and the user's policy.
 
-use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use aus_core::os::budget::Budget;
-use aus_core::os::channel::Channel;
 use aus_core::os::{command, log};
 use aus_core::policy::overrides;
 use aus_core::state::home::{Home, Place};
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Setup;
+use aus_core::tools::client::Client;
 use aus_shims::bundle;
-use serde_json::{Value, json};
 
 use super::checks::Checks;
 use super::cure::Cure;
@@ -133,14 +131,7 @@ fn handshake(system: &System, setup: &Setup) -> Result<String> {
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()?;
-    let pipes = server
-        .stdout
-        .take()
-        .map(OwnedFd::from)
-        .zip(server.stdin.take().map(OwnedFd::from));
-    let listed = pipes
-        .context("the server has no pipes")
-        .and_then(|(from, to)| list_tools(Channel::new(from, to)?));
+    let listed = Client::connect(&mut server, &Budget::seconds(20)).map(|client| client.tools);
     // Its input is closed now, which is how a client says goodbye.
     if let Some(process) = aus_core::os::process::Process::of(server.id()) {
         process
@@ -155,33 +146,10 @@ fn handshake(system: &System, setup: &Setup) -> Result<String> {
         .flat_map(|&capability| aus_core::capabilities::specs(capability, Harness::Mcp))
     {
         ensure!(
-            listed.iter().any(|tool| tool["name"] == spec.name),
+            listed.iter().any(|tool| tool.name == spec.name),
             "`aus serve` does not offer {}",
             spec.name
         );
     }
     Ok(format!("it answered; tools on offer: {}", listed.len()))
-}
-
-fn list_tools(mut channel: Channel) -> Result<Vec<Value>> {
-    let budget = Budget::seconds(20);
-    let client = json!({ "name": "aus doctor", "version": VERSION });
-    let params =
-        json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
-    channel.send(
-        &json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params }),
-        &budget,
-    )?;
-    channel.receive::<Value>(&budget)?;
-    channel.send(
-        &json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }),
-        &budget,
-    )?;
-    channel.send(
-        &json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/list" }),
-        &budget,
-    )?;
-    Ok(serde_json::from_value(
-        channel.receive::<Value>(&budget)?["result"]["tools"].take(),
-    )?)
 }

@@ -107,11 +107,11 @@ impl<'a> Run<'a> {
         if sidecar {
             compress::stop_sidecar(self.home);
         }
+        if browsers {
+            desktop::stop_sidecars(self.home);
+        }
         let owners = owner::records(self.home).filter(|_| browsers);
-        let end = |record: owner::OwnerRecord| {
-            desktop::stop_sidecar(self.home, &record.owner);
-            events::shutdown(self.home, &record.owner)
-        };
+        let end = |record: owner::OwnerRecord| events::shutdown(self.home, &record.owner);
         owners.map(end).fold(Ok(()), Result::and)
     }
 
