@@ -2,6 +2,7 @@
 
 use aus_core::os::budget::Budget;
 use aus_core::os::command;
+use aus_core::os::process::Process;
 use aus_rig::{PATIENCE, Sandbox, tools};
 use serde_json::json;
 
@@ -29,19 +30,19 @@ fn inherited_settings_and_credentials_reach_neither_program() {
         "sentinel",
     );
     b.ok(json!([["fill", "input", "sentinel"]]));
-    for (process, line) in b
-        .sandbox
-        .processes()
-        .into_iter()
-        .filter(|(process, _)| process.pid != b.mcp.pid())
-    {
+    let (record, processes) = (b.record(), b.sandbox.processes());
+    for part in [record.launcher, record.daemon, record.chrome] {
+        assert!(processes.iter().any(|(process, _)| *process == part));
+    }
+    let holds_sentinel = |(process, line): &(Process, String)| {
         let environment =
             std::fs::read(format!("/proc/{}/environ", process.pid)).unwrap_or_default();
-        lacks(
-            &format!("{line} {}", String::from_utf8_lossy(&environment)),
-            "sentinel",
-        );
-    }
+        format!("{line} {}", String::from_utf8_lossy(&environment)).contains("sentinel")
+    };
+    // The server was given the variables, so finding them there shows that the search works.
+    let holders: Vec<_> = processes.into_iter().filter(holds_sentinel).collect();
+    let pids: Vec<_> = holders.iter().map(|(process, _)| process.pid).collect();
+    assert_eq!(pids, [b.mcp.pid()], "{holders:?}");
 }
 
 #[test]
@@ -152,7 +153,9 @@ fn the_ordinary_tool_runs_no_script_and_reads_no_file() {
                 b.call(json!([command]));
             }
         }
-        b.ok(json!([["reload"]]));
+        // A script that does run is noticed, and after any that ran before it.
+        b.privileged(json!([["eval", "fetch('/control')"]])).ok();
+        b.site.wait_for("/control");
         assert!(b.site.requests_to("/ran").is_empty());
 
         let (index, private) = (

@@ -73,6 +73,14 @@ impl Fault {
             .collect()
     }
 
+    /// A shim can be gone before it is seen, and Headroom may be down from an earlier fault.
+    pub fn may_miss(self) -> bool {
+        let (Self::Kill(part) | Self::Freeze(part)) = self else {
+            return false;
+        };
+        matches!(part, Part::Shim | Part::Headroom)
+    }
+
     /// A shim lives for a moment, so it is waited for until `turn` is cancelled. Returns whether there was a victim.
     pub fn strike(self, world: &World, browser: &RunningBrowser, turn: &Budget) -> bool {
         let (home, owner) = (&browser.plan.home, &browser.plan.owner);
@@ -92,16 +100,13 @@ impl Fault {
                 }
             }
             Self::FullDisk => world.disk.fill_for(SPELL),
-            Self::SocketsDeleted => drop(std::fs::remove_dir_all(owner.sockets(home))),
+            Self::SocketsDeleted => return std::fs::remove_dir_all(owner.sockets(home)).is_ok(),
             Self::StateTruncated => {
-                for file in files::entries(&owner.folder(home))
+                let truncate = |file| std::fs::File::options().write(true).open(file)?.set_len(9);
+                let truncated = files::entries(&owner.folder(home))
                     .filter(|file| file.extension().is_some_and(|it| it == "json"))
-                {
-                    let _ = std::fs::File::options()
-                        .write(true)
-                        .open(file)
-                        .and_then(|file| file.set_len(9));
-                }
+                    .flat_map(truncate);
+                return truncated.count() > 0;
             }
             Self::PidReused => {
                 // An owner that died long ago, all of whose PIDs are now the bystander's. The next sweep finds it.

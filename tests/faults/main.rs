@@ -125,8 +125,12 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
         .filter(|task| task.join("profile").exists())
         .count();
     println!(
-        "{tally:#?}\n{profiles} profiles and {} MB are left on the disk",
+        "{tally:?}\n{profiles} profiles and {} MB are left on the disk",
         world.disk.used() >> 20
+    );
+    assert!(
+        tally.faults >= tally.turns / 4 && tally.originals_retrieved >= tally.turns / 2,
+        "too few faults struck, or too few logs were compressed, to show anything"
     );
     assert!(profiles <= KEPT_TASKS + OWNERS, "{profiles} profiles");
     // The patched runtime, the originals, and the profiles at the size of new ones, however many turns there were.

@@ -17,6 +17,7 @@ use crate::{FAILURE, World};
 #[derive(Debug, Default)]
 pub struct Tally {
     pub turns: usize,
+    /// The faults that found something to strike.
     pub faults: usize,
     pub originals_retrieved: usize,
     /// The most that any one server gained between its second turn and a later one.
@@ -97,7 +98,12 @@ impl<'a> Worker<'a> {
                 std::thread::sleep(moment);
                 fault.is_some_and(|fault| fault.strike(world, &struck, &turn))
             });
-            let join = || usize::from(striker.join().unwrap());
+            let join = || {
+                let has_struck = striker.join().unwrap();
+                let may_miss = fault.is_none_or(Fault::may_miss) || world.disk.was_full_since(room);
+                assert!(has_struck || may_miss, "{context}: the fault missed");
+                usize::from(has_struck)
+            };
             if fault == Some(Fault::Kill(Part::Harness)) {
                 self.tally.faults += join();
                 wait_gone(&browser, context);
