@@ -3,6 +3,19 @@
 set -eu
 source=$(cd "$(dirname "$0")" && pwd)
 
+# require_14 WHAT VERSION CURE
+require_14() {
+  case ${2%%.*} in 1[4-9] | [2-9][0-9]) return ;; esac
+  echo "install.sh: the suite needs $1 14 or later, and found ${2:-none}. $3" >&2
+  exit 1
+}
+
+# On an older Mac the build would end in a link error, or in a launcher that cannot start.
+if [ "$(uname -s)" = Darwin ]; then
+  require_14 macOS "$(sw_vers -productVersion)" "Update macOS."
+  require_14 "the macOS SDK" "$(xcrun --show-sdk-version 2>/dev/null)" "Install or update the Command Line Tools: xcode-select --install"
+fi
+
 if ! command -v cargo >/dev/null; then
   echo "install.sh: cargo is not on PATH. Install Rust (https://rustup.rs), then run this again." >&2
   exit 1

@@ -32,7 +32,7 @@ echo "== ./install.sh"
   echo '"$@"'
 } >"$work/bin/cargo"
 chmod +x "$work/bin/cargo"
-ln -s "$(command -v dirname)" "$(command -v sed)" "$work/bin/"
+ln -s "$(command -v dirname)" "$(command -v sed)" "$(command -v uname)" "$work/bin/"
 architecture=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
 tests/isolate env -i HOME="$work/my home" PATH="$work/bin" XDG_RUNTIME_DIR="$work" \
   AUS_AGENT_BROWSER_PATH="$tools/main/node_modules/agent-browser/bin/agent-browser-linux-$architecture" \

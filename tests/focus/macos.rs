@@ -148,6 +148,59 @@ fn nothing_changes_unless_exactly_one_window_matches() {
 }
 
 #[test]
+fn a_tab_that_shares_its_url_is_left_to_the_extension() {
+    let urls = ["http://a/", "http://b/", "http://b/"];
+    let chromes = json!([{"pid": 12, "windows": [window(&urls, 2)]}]);
+    let fake = FakeMac::with_chromes(&chromes);
+    assert_eq!(fake.select(12, &urls, 2), Selection::Ambiguous);
+    assert_eq!(fake.chromes(), chromes);
+    assert_eq!(fake.select(12, &urls, 0), Selection::Selected);
+}
+
+#[test]
+fn an_app_is_on_screen_only_if_it_runs_and_shows_an_ordinary_window() {
+    let fake = FakeMac::new();
+    fake.sandbox.link("node", tools::node());
+    fs::write(fake.bin.join("apps.mjs"), include_str!("apps.mjs")).unwrap();
+    fake.program("osascript", r#"exec "$here/node" "$here/apps.mjs" "$@""#);
+    for (name, is_on_screen) in [
+        ("notes", true),
+        ("com.apple.Notes", true),
+        ("Mail", false),
+        ("Clock", false),
+        ("Calendar", false),
+    ] {
+        let answer = fake.mac().is_on_screen(name, &Budget::of(PATIENCE));
+        assert_eq!(answer.unwrap(), is_on_screen, "{name}");
+    }
+}
+
+#[test]
+fn an_old_mac_is_told_so_by_the_scan_and_before_anything_is_built() {
+    let fake = FakeMac::new();
+    fake.sandbox.link("dirname", tools::system("dirname"));
+    fake.program("uname", "echo Darwin");
+    for (system, sdk, said) in [
+        ("13.7.1", "14.2", "macOS 14 or later, and found 13.7.1"),
+        ("14.0", "13.3", "SDK 14 or later, and found 13.3"),
+        ("15.6", "", "SDK 14 or later, and found none"),
+        ("26.1", "26.0", "cargo is not on PATH"),
+    ] {
+        fake.program("sw_vers", &format!("echo {system}"));
+        fake.program("xcrun", &format!("echo {sdk}"));
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/install.sh");
+        let output = fake.sandbox.command(script).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            !output.status.success() && stderr.contains(said),
+            "{stderr}"
+        );
+        let is_old = system.starts_with("13");
+        assert_eq!(fake.mac().check_version().is_err(), is_old, "{system}");
+    }
+}
+
+#[test]
 fn a_refusal_is_remembered_and_only_a_request_raises_the_consent_dialog() {
     let chrome = |pid, error| json!({"pid": pid, "error": error, "windows": [window(&["a"], 1)]});
     let chromes = json!([

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use aus_core::os::platform::display;
+use aus_core::os::platform::{display, version};
 use aus_core::os::{env, files};
 use aus_core::state::home::{Home, Place};
 use aus_core::state::owner::{self, Harness};
@@ -22,6 +22,8 @@ use super::{programs, purge, runtimes, settings, suite};
 pub struct System {
     pub version: &'static str,
     pub platform: String,
+    /// Why the suite cannot run on this system.
+    pub platform_problem: Option<String>,
     pub home: Home,
     /// The recorded choices, if the suite is installed.
     pub installed: Option<Choices>,
@@ -187,6 +189,7 @@ pub fn scan_system() -> Result<System> {
     Ok(System {
         version: super::VERSION,
         platform: aus_core::os::platform::name(),
+        platform_problem: version::check().err().map(|error| format!("{error:#}")),
         installed: ledger
             .entry
             .as_ref()

@@ -20,6 +20,9 @@ pub fn scan(system: &System) {
         paint(Style::Bold, &format!("aus {}", system.version)),
         system.platform
     ));
+    if let Some(problem) = &system.platform_problem {
+        row(Status::Failed, "System", problem.clone());
+    }
     let home = system.home.path().display();
     match &system.installed {
         Some(it) => row(

@@ -91,14 +91,16 @@ pub fn which(name: &str) -> Option<PathBuf> {
         .find(|path| path.is_absolute() && is_executable(path))
 }
 
+/// The running binary's own file. macOS gives the link through which it was started.
+pub fn running_binary() -> Result<PathBuf> {
+    let running = std::env::current_exe()?;
+    // Once an upgrade has replaced the running binary its path no longer resolves, but its folder is still right.
+    Ok(running.canonicalize().unwrap_or(running))
+}
+
 /// A binary of the suite, which sits beside the running one.
 pub fn sibling(name: &str) -> Result<PathBuf> {
-    // Once an upgrade has replaced the running binary its path no longer resolves, but its folder is still right.
-    let running = std::env::current_exe()?;
-    let path = running
-        .canonicalize()
-        .unwrap_or(running)
-        .with_file_name(name);
+    let path = running_binary()?.with_file_name(name);
     if !is_executable(&path) {
         bail!(
             "{} is missing. Run `aus install`, or build every binary with `cargo build`.",

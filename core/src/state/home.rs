@@ -171,7 +171,7 @@ pub fn start_log() {
 
 /// A harness may start an installed binary without the variable that the installer had.
 fn installed_in() -> Option<PathBuf> {
-    let running = std::env::current_exe().ok()?;
+    let running = env::running_binary().ok()?;
     let bin = running
         .parent()
         .filter(|folder| folder.ends_with(Place::Bin.name()))?;

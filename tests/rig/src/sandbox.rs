@@ -164,12 +164,9 @@ impl Sandbox {
         fs::write(&draft, text).unwrap();
         fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
         // Copied by another process: a file that we had open while another thread forked could not be run (ETXTBSY).
+        files::if_present(fs::remove_file(&path)).unwrap();
         let mut copy = Command::new(tools::system("cp"));
-        command::run(
-            copy.arg("--remove-destination").args([&draft, &path]),
-            &Budget::of(PATIENCE),
-        )
-        .unwrap();
+        command::run(copy.args([&draft, &path]), &Budget::of(PATIENCE)).unwrap();
         path
     }
 

@@ -10,6 +10,10 @@ use crate::install::scan::System;
 /// What is already recorded stays valid, so that it can be removed.
 pub fn validate(choices: &Choices, system: &System) -> Result<()> {
     let recorded = system.installed.clone().unwrap_or_default();
+    if let Some(problem) = &system.platform_problem {
+        let adds_nothing = choices.capabilities.is_subset(&recorded.capabilities);
+        ensure!(adds_nothing, "{problem}");
+    }
     for &harness in choices.harnesses.difference(&recorded.harnesses) {
         let Some(found) = system.harness(harness) else {
             bail!("Choose harnesses among claude, pi and dsh.")

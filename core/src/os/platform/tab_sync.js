@@ -50,7 +50,9 @@ function select(chrome, { urls, index }) {
     return JSON.stringify(shown) === JSON.stringify(urls);
   });
   if (matches.length === 0 || index >= urls.length) return "no-match";
-  if (matches.length > 1) return "ambiguous";
+  // The URLs are in the order of creation. The strip's can differ, and the read-back cannot tell twins apart.
+  const hasTwin = urls.filter((url) => url === urls[index]).length > 1;
+  if (matches.length > 1 || hasTwin) return "ambiguous";
   const [window] = matches;
   window.setValueForKey(jxa.$(index + 1), "activeTabIndex");
   check(window);

@@ -30,7 +30,7 @@ pub enum Selection {
     Refused,
     /// No window has exactly these tabs in this order. Nothing was changed.
     NoMatch,
-    /// Several windows have them. Nothing was changed.
+    /// Several windows have them, or another tab has this one's URL. Nothing was changed.
     Ambiguous,
     /// Another tab was active afterwards.
     Unverified,

@@ -7,7 +7,7 @@ use crate::os::budget::Budget;
 use crate::os::command;
 
 /// `install.sh` has the same number.
-pub const OLDEST_MACOS: u32 = 14;
+const OLDEST_MACOS: u32 = 14;
 
 /// Fails on a system that is too old, with the cure.
 pub fn check() -> Result<()> {
