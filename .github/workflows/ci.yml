@@ -56,3 +56,39 @@ jobs:
         run: cargo test --locked --workspace --lib
       - name: The patched runtime under the real codesign and kernel
         run: cargo test --locked --test focus
+
+  # The pinned downloads themselves, for which the tests use stand-ins.
+  first-run-macos:
+    runs-on: macos-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      # No desktop: nobody is there to grant its permissions.
+      - run: tests/first-run.sh --capability browser,loop
+
+  first-run-linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - name: Install a desktop, and let a downloaded Chrome make its sandbox
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends xvfb xauth openbox dbus at-spi2-core python3-gi gir1.2-atspi-2.0 gir1.2-gtk-3.0
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install, doctor, browse and uninstall
+        env:
+          XDG_RUNTIME_DIR: ${{ runner.temp }}
+        run: >-
+          xvfb-run -a -s "-screen 0 1600x1000x24" dbus-run-session --
+          sh -c 'openbox & exec tests/first-run.sh --capability browser,loop,desktop'
