@@ -1,4 +1,4 @@
-"""Gives each output to the built-in pass, to the whole pipeline and to Headroom alone, and checks what comes back."""
+"""Gives each output to the loop and to Headroom's proxy, and checks what comes back."""
 
 import json
 import os
@@ -11,18 +11,23 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 
-import seen
+import everyday
+import further
 import tiktoken
-import unseen
-from corpus import TOOLS, Case, request
+from corpus import TOOLS, Case, Project, free_port, request
 
 AUS, CACHE = sys.argv[1], Path(sys.argv[2])
 ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B|\x1b\]8;[^\x07\x1b]*(?:\x07|\x1b\\)")
 NOTE = re.compile(r"\[(?:Shortened by aus|… \d+ |\d+ .*(?:omitted|compressed|elided)).*\]")
 LOGS = ("test", "build", "service")
 os.environ["TIKTOKEN_CACHE_DIR"] = str(next(TOOLS.glob("headroom/lib/*/site-packages/litellm/*/tokenizers")))
+HEADROOM = TOOLS / "headroom/bin/headroom"
+OFFLINE = {
+    "HEADROOM_OFFLINE": "1", "HEADROOM_BEACON": "off", "HEADROOM_TELEMETRY": "off", "HEADROOM_UPDATE_CHECK": "off",
+    "HEADROOM_KOMPRESS_MAX_TOKENS": "0", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "ORT_DISABLE_TELEMETRY": "1",
+    "TIKTOKEN_CACHE_DIR": os.environ["TIKTOKEN_CACHE_DIR"],
+}
 TOKENS = tiktoken.get_encoding("o200k_base")
 
 
@@ -37,7 +42,8 @@ class Score:
 
 
 def aus(home: str, *args: str, given: bytes = b"") -> bytes:
-    return subprocess.run([AUS, *args], input=given, env={"HOME": home}, capture_output=True, check=True).stdout
+    environment = {"HOME": home, "AUS_HEADROOM_PATH": str(HEADROOM)}
+    return subprocess.run([AUS, *args], input=given, env=environment, capture_output=True, check=True).stdout
 
 
 def timed(call: Callable[[], bytes]) -> tuple[bytes, float]:
@@ -45,13 +51,13 @@ def timed(call: Callable[[], bytes]) -> tuple[bytes, float]:
     return call(), 1000 * (time.perf_counter() - start)
 
 
-def compress(home: str, command: str, output: bytes, runs: int) -> tuple[bytes, float]:
+def compress(home: str, output: bytes, runs: int, *flags: str) -> tuple[bytes, float]:
     """The result and the median time, from the start of the process to its end. Each run stores the original anew."""
     times = []
     for _ in range(runs):
         for original in Path(home).glob(".agent-upgrade-suite/tasks/*/originals/*"):
             original.unlink()
-        result, milliseconds = timed(lambda: aus(home, "compress", "--command", command, given=output))
+        result, milliseconds = timed(lambda: aus(home, "compress", *flags, given=output))
         times.append(milliseconds)
     return result, statistics.median(times)
 
@@ -82,8 +88,8 @@ def score(case: Case, output: bytes, result: bytes, milliseconds: float, retriev
     return Score(1 - after / before, lost, invented(case, plain(output), shown), milliseconds, result != output, retrieved)
 
 
-def ours(case: Case, output: bytes, home: str, runs: int) -> Score:
-    result, milliseconds = compress(home, case.command, output, runs)
+def ours(case: Case, output: bytes, home: str) -> Score:
+    result, milliseconds = compress(home, output, 9, "--command", case.command)
     marker = re.search(rb"retrieve id=(\w+)", result)
     retrieved = marker is not None and aus(home, "retrieve", marker[1].decode()) == output
     return score(case, output, result, milliseconds, retrieved)
@@ -103,15 +109,6 @@ def headroom(case: Case, output: bytes, port: int) -> Score:
     return score(case, output, answer["messages"][-1]["content"].encode(), milliseconds, messages[1]["content"] in originals)
 
 
-def start_sidecar(home: str) -> tuple[subprocess.Popen[bytes], int]:
-    supervisor = subprocess.Popen([AUS, "headroom-sidecar", TOOLS / "headroom/bin/headroom"], env={"HOME": home})
-    record = Path(home, ".agent-upgrade-suite/loop/sidecar.json")
-    while not (record.exists() and (port := json.loads(record.read_text())["port"])):
-        assert supervisor.poll() is None, "Headroom did not start"
-        time.sleep(0.1)
-    return supervisor, port
-
-
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|")
 
@@ -122,49 +119,46 @@ def head(*cells: str) -> None:
     row(*["---"] * len(cells))
 
 
-def summarise(results: list[tuple[ModuleType, Case, list[Score]]]) -> None:
-    head("", "Built-in", "With Headroom", "Headroom alone")
-    for group in (None, seen, unseen):
-        logs = [scores for module, case, scores in results if case.kind in LOGS and group in (None, module)]
-        medians = (f"{statistics.median(score.saved for score in way):.0%}" for way in zip(*logs))
-        row(f"Median saving, {len(logs)} {group.__name__ + ' ' if group else ''}logs", *medians)
-    ways = list(zip(*(scores for _, _, scores in results)))
+def summarise(results: list[tuple[Case, list[Score]]]) -> None:
+    head("", "The loop", "Headroom alone")
+    for name, kinds in (("logs", LOGS), ("JSON texts", ("JSON",))):
+        chosen = [scores for case, scores in results if case.kind in kinds]
+        ways = list(zip(*chosen))
+        row(f"Median saving, {len(chosen)} {name}", *(f"{statistics.median(it.saved for it in way):.0%}" for way in ways))
+        row(f"Median time, {name}", *(f"{statistics.median(it.milliseconds for it in way):.1f} ms" for way in ways))
+    ways = list(zip(*(scores for _, scores in results)))
     row("Facts lost", *(sum(score.lost for score in way) for way in ways))
     row("Lines invented", *(sum(score.invented for score in way) for way in ways))
     row("Exact retrieval", *(f"{sum(s.retrieved for s in way)} of {sum(s.changed for s in way)}" for way in ways))
-    row("Median time", *(f"{statistics.median(score.milliseconds for score in way):.1f} ms" for way in ways))
 
 
-def scale(home: str) -> None:
-    head("Input", "Built-in time", "Shortened")
-    log = seen.http_server.output(CACHE)
-    for size in (30_000, 300_000, 3_000_000, 30_000_000, 40_000_000):
-        given = (log * (size // len(log) + 1))[:size]
-        result, milliseconds = compress(home, "./serve", given, 5)
-        row(f"{size // 1000:,} KB", f"{milliseconds:.1f} ms", "yes" if result != given else "no")
+def scale(home: str, cases: list[Case]) -> None:
+    """All the logs in a row, again and again. Their numbers differ each time, so that no round repeats another."""
+    head("Input", "Folded", "Ranked into 30,000 bytes")
+    logs = b"".join(case.output(CACHE) for case in cases if case.kind in LOGS)
+    rounds = (re.sub(rb"(?<=[ :(])\d+", lambda found, n=n: b"%d" % (int(found[0]) + n), logs) for n in range(30))
+    text = b"".join(rounds)
+    for size in (300_000, 3_000_000, 30_000_000):
+        times = (compress(home, text[:size], 5, *flags)[1] for flags in ((), ("--limit", "30000")))
+        row(f"{size / 1e6:g} MB", *(f"{it:.0f} ms" for it in times))
 
 
-def main(alone: str, beside: str) -> None:
+def main(home: str) -> None:
     CACHE.mkdir(parents=True, exist_ok=True)
-    cases = [(module, it) for module in (seen, unseen) for it in vars(module).values() if isinstance(it, Case)]
-    outputs = [case.output(CACHE) for _, case in cases]
-    supervisor, port = start_sidecar(beside)
-    results = []
-    head("Output", "Set", "Kind", "KB", "Facts", *(f"{way}: saved, lost" for way in ("Built-in", "With Headroom", "Headroom alone")))
-    try:
-        for (module, case), output in zip(cases, outputs):
-            theirs = headroom(case, output, port)
-            scores = [ours(case, output, alone, 9), ours(case, output, beside, 1), theirs]
-            results.append((module, case, scores))
+    cases = [it for module in (everyday, further) for it in vars(module).values() if isinstance(it, Case)]
+    outputs = [case.output(CACHE) for case in cases]
+    project, port, results = Project(Path(home)), free_port(), []
+    project.env |= OFFLINE
+    head("Output", "Kind", "KB", "Facts", "The loop: saved, lost", "Headroom alone: saved, lost")
+    with project.serve(port, str(HEADROOM), "proxy", "--port", str(port), "--disable-kompress"):
+        for case, output in zip(cases, outputs):
+            scores = [ours(case, output, home), headroom(case, output, port)]
+            results.append((case, scores))
             cells = (f"{score.saved:.0%}, {score.lost}" for score in scores)
-            row(case.name, module.__name__, case.kind, len(output) // 1000, len(facts(case, output)), *cells)
-    finally:
-        record = json.loads(Path(beside, ".agent-upgrade-suite/loop/sidecar.json").read_text())
-        os.kill(record["process"]["pid"], 15)
-        supervisor.wait(30)
+            row(case.name, case.kind, len(output) // 1000, len(facts(case, output)), *cells)
     summarise(results)
-    scale(alone)
+    scale(home, cases)
 
 
-with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
-    main(first, second)
+with tempfile.TemporaryDirectory() as scratch:
+    main(scratch)

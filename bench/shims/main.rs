@@ -73,6 +73,12 @@ fn main() {
         "retrieve id=",
         &|run| claude(&log("claude", run)),
     );
+    row(
+        "small error",
+        "aus-claude-failure",
+        "",
+        &|_| json!({"hook_event_name": "PostToolUseFailure", "error": "Exit code 1\nno"}),
+    );
     row("30 KB log", "aus-pi-tool-result", "retrieve id=", &|run| {
         adapter("pi", &log("pi", run))
     });

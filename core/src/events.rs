@@ -10,7 +10,7 @@ use crate::os::files;
 use crate::state::home::Home;
 use crate::state::owner::{self, Owner, Task};
 use crate::state::tasks;
-use crate::{compress, desktop, policy};
+use crate::{desktop, policy};
 
 /// Words for the two who listen to an event.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -19,13 +19,6 @@ pub struct Said {
     pub model: Option<String>,
     /// A line for the harness's own UI.
     pub person: Option<String>,
-}
-
-/// A session begins or goes on with `task`.
-pub fn session_start(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
-    enter_task(home, owner, task)?;
-    compress::session_start(home);
-    Ok(())
 }
 
 /// The owner is on `task`. If that is a change, what the last task left open is closed.
@@ -44,8 +37,6 @@ pub fn enter_task(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
 
 /// The person, and not a subagent or a task notice, has sent a prompt.
 pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
-    // Headroom may have stopped for idleness since the session began.
-    compress::session_start(home);
     let model = handoff::wake(home, owner)?;
     if let Err(error) = lifecycle::prewarm(home, owner) {
         tracing::debug!("the browser was not started early: {error:#}");

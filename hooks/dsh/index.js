@@ -112,8 +112,9 @@ function compressResults(ctx, suite) {
   ctx.on("tools/execute", async (exec, next) => {
     const result = await next();
     if (result.isError || exec.parent || !exec.agent) return result;
-    const saved = /** @type {any} */ (result.value)?.stdout?.spillPath;
-    const large = { tool: exec.name, input: exec.arguments, content: result.content, saved };
+    const { stdout, stderr } = /** @type {any} */ (result.value) ?? {};
+    const files = { saved: stdout?.spillPath, savedErrors: stderr?.spillPath };
+    const large = { tool: exec.name, input: exec.arguments, content: result.content, ...files };
     const content = await suite.compress("aus-dsh-execute", exec.agent.id, large, exec.signal);
     if (content) replacements.set(exec.token, { original: result.content, content });
     return result;

@@ -3,15 +3,19 @@
 use std::path::Path;
 
 use anyhow::Result;
-use aus_core::compress::{self, Input};
+use aus_core::compress::{self, Input, Piece};
 use aus_core::events::{self, Said};
 use aus_core::os::process::Process;
 use aus_core::policy::overrides;
 use aus_core::state::home::Home;
 use aus_core::state::owner::{Harness, Owner, Task};
-use aus_core::state::setup::{Capability, Setup};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+/// What DSH puts between a command's two streams.
+const STDERR_HEADING: &str = "[stderr]\n";
+/// More than this after the output is a stream of its own, which is shortened with it.
+const MAX_FOOTER: usize = 1000;
 
 /// The session that an event or a call belongs to.
 #[derive(Debug, Deserialize)]
@@ -54,6 +58,9 @@ struct ToolResult {
     content: Vec<Value>,
     /// The file in which the host saved an output that it cut.
     saved: Option<String>,
+    /// The same for standard error, which DSH keeps apart.
+    #[serde(rename = "savedErrors")]
+    saved_errors: Option<String>,
 }
 
 impl Event {
@@ -70,9 +77,9 @@ pub fn answer(said: &Said) -> Value {
 /// A prompt from the person. The answer also tells the adapter which results are too small to send.
 pub fn prompt(home: &Home, event: &Event) -> Result<Option<Value>> {
     let (owner, task) = event.identify()?;
-    let said = events::session_start(home, &owner, &task).map(|()| crate::wake(home, &owner));
+    let said = events::enter_task(home, &owner, &task).map(|()| crate::wake(home, &owner));
     let mut answer = answer(&crate::heard(said));
-    answer["compress"] = Setup::load(home).has(Capability::Loop).into();
+    answer["compress"] = compress::is_on(home).into();
     answer["threshold"] = overrides::load(home).compress.threshold_bytes.into();
     Ok(Some(answer))
 }
@@ -85,28 +92,54 @@ pub fn tool_result(home: &Home, event: &Event, limit: usize) -> Result<Option<Va
     let Some(text) = crate::text_of(&result.content) else {
         return Ok(None);
     };
-    let (saved, footer) = result
-        .saved
-        .as_deref()
-        .and_then(|path| Some((path, footer(&text, path)?)))
-        .unzip();
-    // The copy that we keep is said to be whole, so no stream may be cut but the one whose file is read.
-    if is_cut(footer.unwrap_or(&text)) {
+    let Some((output, footer)) = whole_output(&text, result) else {
         return Ok(None);
-    }
+    };
+    let is_cut = text.len() > limit || output.iter().any(|it| matches!(it, Piece::File(_)));
     let command = crate::command_of(&result.input);
     let input = Input {
         tool: &result.tool,
         command: command.as_deref(),
-        text: &text,
-        saved: saved.map(Path::new),
-        footer: footer.unwrap_or_default(),
-        shown: None,
-        limit: Some(limit),
+        output,
+        footer,
+        shown_bytes: text.len().min(limit),
+        limit: is_cut.then_some(limit),
+        ..Input::default()
     };
     let (owner, task) = event.identify()?;
     Ok(compress::result(home, &owner, &task, &input)
         .map(|text| json!({"content": [{"type": "text", "text": text}]})))
+}
+
+/// The output with each cut stream read from its file, and the footer. `None` if any of it is lost.
+fn whole_output<'a>(text: &'a str, result: &'a ToolResult) -> Option<(Vec<Piece<'a>>, &'a str)> {
+    let (mut output, mut rest) = (Vec::new(), text);
+    if let Some(path) = &result.saved
+        && let Some(after) = footer(rest, path)
+    {
+        output.push(Piece::File(Path::new(path)));
+        rest = after;
+    }
+    if let Some(path) = &result.saved_errors
+        && let Some(after) = footer(rest, path)
+    {
+        let (before, errors) = rest.split_once(STDERR_HEADING)?;
+        if errors.contains(STDERR_HEADING) || is_cut(before) {
+            return None;
+        }
+        output.push(Piece::Bytes(
+            &rest.as_bytes()[..before.len() + STDERR_HEADING.len()],
+        ));
+        output.push(Piece::File(Path::new(path)));
+        rest = after;
+    }
+    if is_cut(rest) {
+        return None;
+    }
+    if output.is_empty() || rest.len() > MAX_FOOTER {
+        output.push(Piece::Bytes(std::mem::take(&mut rest).as_bytes()));
+    }
+    Some((output, rest))
 }
 
 /// Whether the text has one of the notes with which DSH ends a stream that it cut.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use aus_core::compress::Input;
+use aus_core::compress::{Input, Piece, held};
 use aus_core::events::Said;
 use aus_core::os::env;
 use aus_core::os::process::Process;
@@ -30,11 +30,20 @@ pub fn owner() -> Result<Owner> {
             .context("CLAUDE_PID names no running process")?,
         None => Process::parent()?,
     };
-    Ok(Owner {
+    Ok(owner_of(process))
+}
+
+/// The Claude Code process whose mod runs this. A mod sets no `CLAUDE_PID`, so one that is set is an outer session's.
+pub fn parent_owner() -> Result<Owner> {
+    Process::parent().map(owner_of)
+}
+
+pub fn owner_of(process: Process) -> Owner {
+    Owner {
         harness: Harness::Claude,
         process,
         session: None,
-    })
+    }
 }
 
 /// Context for the model and a line for the person, as the answer to `event`.
@@ -58,6 +67,7 @@ pub fn answer(event: &str, said: Said) -> Option<Value> {
 pub struct SessionStart {
     pub session_id: Option<String>,
     pub source: String,
+    pub transcript_path: PathBuf,
 }
 
 impl SessionStart {
@@ -136,31 +146,38 @@ pub struct PostToolUse {
 }
 
 impl PostToolUse {
+    /// The start of what a shell command printed, if the server may be holding its file.
+    pub fn held_output(&self) -> Option<&str> {
+        let start = self.tool_response.get("stdout")?.as_str()?;
+        (self.tool_name == "Bash" && start.len() >= held::MIN_BYTES).then_some(start)
+    }
+
     /// The response with its text replaced by `compress`. Claude Code ignores one that has another shape.
     pub fn replaced(&self, compress: impl FnOnce(&Input) -> Option<String>) -> Option<Value> {
         let command = crate::command_of(&self.tool_input);
-        let input = Input {
-            tool: &self.tool_name,
-            command: command.as_deref(),
-            limit: Some(MCP_LIMIT),
-            ..Input::default()
+        let compress = |text: &str, saved: Option<&Path>, limit: usize| {
+            // Claude Code counts characters, so a text of more bytes than the limit may still reach the model whole.
+            let is_cut = saved.is_some() || text.chars().nth(limit).is_some();
+            compress(&Input {
+                tool: &self.tool_name,
+                command: command.as_deref(),
+                output: vec![saved.map_or(Piece::Bytes(text.as_bytes()), Piece::File)],
+                shown_bytes: if is_cut {
+                    text.len().min(PREVIEW)
+                } else {
+                    text.len()
+                },
+                limit: is_cut.then_some(limit),
+                ..Input::default()
+            })
         };
         match &self.tool_response {
             Value::Object(response)
                 if self.tool_name == "Bash" && self.tool_response["isImage"] != true =>
             {
                 let text = self.tool_response["stdout"].as_str()?;
-                let saved = self.tool_response["persistedOutputPath"]
-                    .as_str()
-                    .map(Path::new);
-                let shown = saved.map(|_| preview(text));
-                let smaller = compress(&Input {
-                    text,
-                    saved,
-                    shown,
-                    limit: Some(BASH_LIMIT),
-                    ..input
-                })?;
+                let saved = self.tool_response["persistedOutputPath"].as_str();
+                let smaller = compress(text, saved.map(Path::new), BASH_LIMIT)?;
                 let mut response = response.clone();
                 response.insert("stdout".into(), smaller.into());
                 // With these it would show only a preview of the replacement.
@@ -168,21 +185,10 @@ impl PostToolUse {
                 Some(response.into())
             }
             Value::Array(blocks) => {
-                let text = &crate::text_of(blocks)?;
-                let smaller = compress(&Input {
-                    text,
-                    shown: preview_if_cut(text),
-                    ..input
-                })?;
+                let smaller = compress(&crate::text_of(blocks)?, None, MCP_LIMIT)?;
                 Some(json!([{"type": "text", "text": smaller}]))
             }
-            Value::String(text) => compress(&Input {
-                text,
-                saved: self.saved(text),
-                shown: preview_if_cut(text),
-                ..input
-            })
-            .map(Value::from),
+            Value::String(text) => compress(text, self.saved(text), MCP_LIMIT).map(Value::from),
             _ => None,
         }
     }
@@ -199,16 +205,6 @@ impl PostToolUse {
     }
 }
 
-fn preview(text: &str) -> &str {
-    text.char_indices()
-        .nth(PREVIEW)
-        .map_or(text, |(end, _)| &text[..end])
-}
-
-fn preview_if_cut(text: &str) -> Option<&str> {
-    text.chars().nth(MCP_LIMIT).map(|_| preview(text))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -219,7 +215,10 @@ mod tests {
         );
         let event = json!({"transcript_path": "/p/s.jsonl", "tool_name": "mcp__x__y", "tool_response": notice});
         let event: PostToolUse = serde_json::from_value(event).unwrap();
-        event.replaced(|input| Some(input.saved?.display().to_string()))
+        event.replaced(|input| match input.output[..] {
+            [Piece::File(path)] => Some(path.display().to_string()),
+            _ => None,
+        })
     }
 
     #[test]
@@ -258,6 +257,7 @@ mod tests {
             SessionStart {
                 session_id: Some(session.into()),
                 source: source.into(),
+                ..SessionStart::default()
             }
             .task(&owner, current, named)
         };

@@ -3,6 +3,7 @@
 pub mod adapter;
 pub mod bundle;
 pub mod claude;
+pub mod claude_failure;
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};

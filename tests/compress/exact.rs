@@ -34,7 +34,10 @@ fn real_searches_listings_diffs_and_source_are_exact_without_their_command() {
     for n in 0..600 {
         std::fs::write(folder.join(format!("report_{n}.txt")), "").unwrap();
     }
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/core/src/compress/protect.rs");
+    let source = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/core/src/compress/log/words.rs"
+    );
     let commands: [&[&str]; 11] = [
         &["grep", "-rn", "INFO", "."],
         &["grep", "-r", "INFO", "."],

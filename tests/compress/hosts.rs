@@ -1,10 +1,10 @@
-//! What the real Claude Code's model receives.
+//! What the model receives in the real harnesses.
 
 use aus_rig::Sandbox;
-use aus_rig::harness::{Agent, Harness};
+use aus_rig::harness::{self, Agent, Harness};
 use serde_json::json;
 
-use crate::{ERROR, id_in, lines, log, served, stats};
+use crate::{ERROR, id_in, lines, log, prose, served, stats};
 
 /// A sandbox in which each named program prints its text.
 fn printing(programs: &[(&str, &str)]) -> Sandbox {
@@ -44,38 +44,39 @@ fn the_model_gets_a_shortened_log_and_retrieves_a_dropped_line() {
 }
 
 #[test]
-fn a_preview_is_replaced_only_by_what_is_smaller_or_shows_what_it_hides() {
-    let routine = lines(0..2000, served);
-    let errors = lines(0..60, |n| format!("{ERROR} on volume {n}"));
-    let notes = lines(0..60, |n| {
-        format!("{} {}", served(n), "and more ".repeat(n + 1))
-    });
-    let flood = lines(0..700, |n| format!("{ERROR} on volume {n}"));
-    let [errors, notes, flood] = [errors, notes, flood].map(|end| routine.clone() + &end);
-    let sandbox = printing(&[
-        ("routine", &routine),
-        ("errors", &errors),
-        ("notes", &notes),
-        ("flood", &flood),
-    ]);
-    let mut claude = Agent::start(Harness::Claude, &sandbox);
-    claude.prompt("run them all");
-
-    let smaller = claude.shell("routine");
-    assert!(smaller.contains(&served(1999)), "{smaller}");
-    assert_eq!(sandbox.run(&["retrieve", id_in(&smaller)]).stdout, routine);
-    assert!(
-        stats(&sandbox)["bytes_before"].as_u64().unwrap() <= 2500,
-        "savings count against the preview"
-    );
-
-    assert!(claude.shell("errors").contains("on volume 59"));
-    for larger in ["notes", "flood"] {
-        let preview = claude.shell(larger);
-        assert!(
-            preview.contains("<persisted-output>") && !preview.contains("retrieve id="),
-            "{preview}"
-        );
+fn what_a_host_would_cut_is_ranked_and_reaches_the_model_uncut() {
+    let text = format!("{}{ERROR}\n{}the end\n", prose(0..3000), prose(3000..6000));
+    for harness in harness::ALL {
+        let sandbox = printing(&[("build", &text)]);
+        let mut agent = Agent::start(harness, &sandbox);
+        agent.prompt("build it");
+        for command in ["build", "build >&2"] {
+            let seen = agent.shell(command);
+            assert!(
+                seen.starts_with("[Shortened by aus") && seen.len() > 25_000,
+                "{harness:?}: {seen:.600}"
+            );
+            assert!(
+                seen.contains(ERROR) && seen.contains("the end") && !seen.contains("truncated")
+            );
+            assert!(
+                sandbox
+                    .run(&["retrieve", id_in(&seen)])
+                    .stdout
+                    .contains(&text)
+            );
+        }
+        assert!(!agent.shell("cat build.log").contains("retrieve id="));
+        agent.finish();
     }
+}
+
+#[test]
+fn savings_count_against_the_preview_that_the_model_would_have_had() {
+    let sandbox = printing(&[("serve", &lines(0..2000, served))]);
+    let mut claude = Agent::start(Harness::Claude, &sandbox);
+    claude.prompt("run the service");
+    assert!(claude.shell("serve").contains(&served(1999)));
+    assert_eq!(stats(&sandbox)["bytes_before"], 2000);
     claude.finish();
 }

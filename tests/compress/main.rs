@@ -1,10 +1,13 @@
 //! The loop, end to end: through `aus`, the real Headroom and the real Claude Code.
 #![allow(clippy::unwrap_used)]
 
-mod builtin;
 mod exact;
+mod failed;
+mod fold;
+mod harm;
 mod headroom;
 mod hosts;
+mod limit;
 mod retrieve;
 
 use std::ops::Range;
@@ -44,6 +47,15 @@ fn stats(sandbox: &Sandbox) -> serde_json::Value {
 
 fn lines(numbers: Range<usize>, line: impl Fn(usize) -> String) -> String {
     numbers.map(|n| line(n) + "\n").collect()
+}
+
+/// Lines that are neither noise nor like each other, and that say nothing of a failure.
+fn prose(numbers: Range<usize>) -> String {
+    lines(numbers, |n| {
+        let mut random = fastrand::Rng::with_seed(n as u64);
+        let words = (0..4 + n % 5).map(|_| (0..7).map(|_| random.lowercase()).collect::<String>());
+        words.collect::<Vec<_>>().join(" ")
+    })
 }
 
 const ERROR: &str = "2030-01-01 10:00:00 ERROR db.py:41 the disk is full";

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use aus_core::browser::lifecycle::{Paths, RunningBrowser};
-use aus_core::compress::sidecar::Running;
 use aus_core::os::budget::Budget;
 use aus_core::os::files;
 use aus_core::os::process::{Process, Signal};
@@ -19,7 +18,6 @@ pub enum Part {
     Daemon,
     Launcher,
     Chrome,
-    Headroom,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,7 +56,6 @@ impl Fault {
             Part::Daemon,
             Part::Launcher,
             Part::Chrome,
-            Part::Headroom,
         ];
         let others = [
             Self::FullDisk,
@@ -73,12 +70,12 @@ impl Fault {
             .collect()
     }
 
-    /// A shim can be gone before it is seen, and Headroom may be down from an earlier fault.
+    /// A shim can be gone before it is seen.
     pub fn may_miss(self) -> bool {
         let (Self::Kill(part) | Self::Freeze(part)) = self else {
             return false;
         };
-        matches!(part, Part::Shim | Part::Headroom)
+        part == Part::Shim
     }
 
     /// A shim lives for a moment, so it is waited for until `turn` is cancelled. Returns whether there was a victim.
@@ -142,7 +139,6 @@ fn victim(part: Part, browser: &RunningBrowser, turn: &Budget) -> Option<Process
         Part::Daemon => Some(browser.daemon),
         Part::Launcher => Some(browser.launcher),
         Part::Chrome => Some(browser.chrome),
-        Part::Headroom => Running::find(&browser.plan.home).map(|running| running.process),
         Part::Shim => loop {
             if let Some(shim) = children(
                 harness,

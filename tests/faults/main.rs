@@ -9,7 +9,6 @@ mod worker;
 use std::fmt::Write;
 use std::sync::Mutex;
 
-use aus_core::compress;
 use aus_core::os::process::Process;
 use aus_core::os::{env, files};
 use aus_rig::harness::{ALL, Agent, Harness};
@@ -67,7 +66,6 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
         Process::of(display.spawn(display.command("sleep").arg("100000")).id()).unwrap();
     let sandbox = Sandbox::new()
         .with_browser()
-        .with_headroom()
         .with_programs(&["sh", "bash"])
         .on(&display);
     let disk = Disk::mount(sandbox.suite_home().path());
@@ -114,7 +112,6 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
     last.prompt("Hello");
     last.finish();
     last.quit();
-    compress::stop_sidecar(&home);
     world.sandbox.wait_no_processes();
     assert!(
         bystander.is_alive(),

@@ -115,12 +115,7 @@ impl<'a> Worker<'a> {
                 && self
                     .browser()
                     .is_some_and(|now| now.chrome == browser.chrome);
-            let is_aimed_here = fault.is_some_and(|it| {
-                !matches!(
-                    it,
-                    Fault::Kill(Part::Headroom) | Fault::Freeze(Part::Headroom) | Fault::PidReused
-                )
-            });
+            let is_aimed_here = fault.is_some_and(|it| it != Fault::PidReused);
             assert!(
                 is_undisturbed || is_aimed_here || world.disk.was_full_since(room),
                 "{context}: disturbed: {pressed}"

@@ -152,16 +152,13 @@ fn a_denial_by_the_users_own_plugin_stands() {
 }
 
 #[test]
-fn a_result_whose_stderr_was_cut_is_left_alone() {
+fn both_streams_are_read_from_their_files_when_both_were_cut() {
     let sandbox = Sandbox::new();
     let mut agent = Agent::launch(Harness::Dsh, &sandbox).unattended().start();
-    world::test_run(&sandbox, 8000, 0);
+    let log = world::test_run(&sandbox, 8000, 0);
     agent.prompt("Run the tests");
-    assert!(!agent.shell("run-tests >&2").contains("retrieve id="));
-    assert!(
-        !agent
-            .shell("run-tests; run-tests >&2")
-            .contains("retrieve id=")
-    );
-    assert_has(&agent.shell("run-tests"), "retrieve id=");
+    let seen = agent.shell("run-tests; run-tests >&2");
+    let id = world::word_after(&seen, "retrieve id=");
+    let original = sandbox.run(&["retrieve", &id]).stdout;
+    assert!(original == format!("{log}[stderr]\n{log}"), "{seen}");
 }

@@ -15,7 +15,7 @@ fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     let sandbox = Sandbox::new().with_programs(&["cat"]);
     let mut agent = Agent::start(harness, &sandbox);
     agent.prompt("Run the tests");
-    // Claude Code lets no hook replace the result of a failed command.
+    // A failure takes another way in Claude Code, which `tests/compress/failed.rs` follows.
     let code = u8::from(harness != Harness::Claude) * 3;
     // Every harness passes on the first, and cuts the second before any hook, which loses the failure.
     for tests in [600, 8000] {

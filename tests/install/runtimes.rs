@@ -157,7 +157,7 @@ fn headroom_goes_into_a_venv_from_a_verified_wheel() {
         ),
         (
             &info("METADATA"),
-            "Metadata-Version: 2.1\nName: headroom-ai\nVersion: 0.42.0\n",
+            "Metadata-Version: 2.1\nName: headroom-ai\nVersion: 0.42.0\nRequires-Dist: litellm\n",
         ),
         (
             &info("WHEEL"),
@@ -190,6 +190,11 @@ fn headroom_goes_into_a_venv_from_a_verified_wheel() {
         ),
         "0.42.0",
     );
+    let requests = machine.mirror.requests();
+    assert!(!requests.iter().any(|it| it.url.path().contains("litellm")));
+    aus_rig::harness::put_on_path(aus_rig::harness::Harness::Claude, &machine.sandbox);
+    let plan = machine.ok("install --dry-run --harness claude --capability loop --provider-chain");
+    assert_has(&plan, "about 960 MB");
     machine.ok("uninstall --yes");
     machine.assert_unchanged(&before);
 }

@@ -19,7 +19,7 @@ Agent Upgrade Suite is under the Apache License 2.0.
 ## Runtimes
 
 The suite ships none of these programs. `aus install` fetches each from its publisher, under the publisher's terms.
-Headroom's Python dependencies come with their own licences, in its virtual environment.
+Headroom's Python dependencies, which only the provider chain installs, come with their own licences, in its virtual environment.
 
 {runtimes}
 

@@ -12,7 +12,6 @@ mod options;
 mod retrieve;
 mod scan;
 mod serve;
-mod sidecar;
 mod stats;
 mod status;
 mod uninstall;
@@ -58,8 +57,6 @@ pub enum Command {
     Retrieve(retrieve::Args),
     /// Show what compression has saved
     Stats(stats::Args),
-    #[command(name = aus_core::compress::sidecar::SUBCOMMAND, hide = true)]
-    Sidecar(sidecar::Args),
 }
 
 impl Command {
@@ -81,7 +78,6 @@ impl Command {
             Self::Compress(args) => args.run()?,
             Self::Retrieve(args) => args.run()?,
             Self::Stats(args) => args.run()?,
-            Self::Sidecar(args) => args.run()?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -45,6 +45,10 @@ pub struct Build {
     pub megabytes: u32,
     /// The size of all that is downloaded for it, where no server announces that.
     pub download_megabytes: Option<u64>,
+    pub megabytes_with_dependencies: Option<u32>,
+    /// A wheel is installed alone unless this is set.
+    #[serde(skip)]
+    pub has_dependencies: bool,
     pub platforms: BTreeMap<String, Artifact>,
 }
 
@@ -137,6 +141,16 @@ impl Build {
         format!("{} {}", self.name, self.version)
     }
 
+    /// The same build with all that its wheel and the wheel's extras ask for.
+    #[must_use]
+    pub fn with_dependencies(&self) -> Self {
+        Self {
+            megabytes: self.megabytes_with_dependencies.unwrap_or(self.megabytes),
+            has_dependencies: matches!(self.source, Source::Pip { .. }),
+            ..self.clone()
+        }
+    }
+
     /// For a build that [`Manifest::builds_of`] gave.
     pub fn artifact(&self) -> &Artifact {
         &self.platforms[&platform::name()]
@@ -144,8 +158,10 @@ impl Build {
 
     /// Each version has its own folder, so that an upgrade takes nothing from under a running harness.
     pub fn folder(&self, home: &Home) -> PathBuf {
+        let is_alone = matches!(self.source, Source::Pip { .. }) && !self.has_dependencies;
+        let suffix = if is_alone { "-core" } else { "" };
         home.join(Place::Runtimes)
-            .join(format!("{}-{}", slug(self.runtime), self.version))
+            .join(format!("{}-{}{suffix}", slug(self.runtime), self.version))
     }
 
     pub fn executable(&self, home: &Home) -> PathBuf {

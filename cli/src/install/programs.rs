@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
-use aus_core::compress::sidecar::QUIET;
+use aus_core::compress::headroom;
 use aus_core::os::budget::Budget;
 use aus_core::os::{command, env};
+use aus_core::state::setup::Runtime;
 
 use super::manifest::version_in;
 
@@ -33,11 +34,18 @@ pub fn run_long(command: &mut Command) -> Result<()> {
     command::run(command, &Budget::seconds(3600)).map(drop)
 }
 
+pub fn runtime_version(runtime: Runtime, program: &Path) -> Result<String> {
+    match runtime {
+        Runtime::Headroom => printed_version(program, &mut headroom::version_command(program)),
+        _ => version(program),
+    }
+}
+
 pub fn version(program: &Path) -> Result<String> {
-    let mut command = command::clean(program, &[]);
-    let said = command::run(
-        command.arg("--version").envs(QUIET.iter().copied()),
-        &Budget::seconds(30),
-    )?;
+    printed_version(program, command::clean(program, &[]).arg("--version"))
+}
+
+fn printed_version(program: &Path, command: &mut Command) -> Result<String> {
+    let said = command::run(command, &Budget::seconds(30))?;
     version_in(&said).with_context(|| format!("{} --version printed no version", program.display()))
 }

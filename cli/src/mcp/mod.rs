@@ -9,6 +9,7 @@ use std::io::{BufWriter, Write};
 use std::time::Duration;
 
 use anyhow::Result;
+use aus_core::compress;
 use aus_core::os::budget::Budget;
 use aus_core::os::process::Process;
 use aus_core::state::home::Home;
@@ -45,7 +46,11 @@ async fn serve(harness: Harness) -> Result<()> {
     };
     let (client, messages) = Client::new();
     let writer = tokio::task::spawn_blocking(move || write(messages));
-    let mut calls = Calls::new(Home::from_env()?, harness, process, client.clone());
+    let home = Home::from_env()?;
+    if harness == Harness::Claude {
+        hold_outputs(&home, process);
+    }
+    let mut calls = Calls::new(home, harness, process, client.clone());
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = signal(SignalKind::hangup())?;
@@ -66,6 +71,16 @@ async fn serve(harness: Harness) -> Result<()> {
     drop(client);
     let _ = tokio::time::timeout(FLUSH, writer).await;
     Ok(())
+}
+
+/// Claude Code deletes a failed command's output before a hook can read it.
+fn hold_outputs(home: &Home, process: Process) {
+    let owner = aus_shims::claude::owner_of(process);
+    if compress::is_on(home)
+        && let Err(error) = compress::held::start(home, &owner)
+    {
+        tracing::warn!("commands' outputs are not held: {error:#}");
+    }
 }
 
 fn write(mut messages: mpsc::UnboundedReceiver<Outgoing>) -> std::io::Result<()> {

@@ -5,6 +5,9 @@ use std::collections::HashSet;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+/// Headroom makes no table of fewer.
+const MIN_RECORDS: usize = 5;
+
 /// The same object or array without its whitespace, every literal as it was. `None` if it is not one.
 pub fn minify(text: &[u8]) -> Option<Vec<u8>> {
     if !matches!(text.trim_ascii_start(), [b'{' | b'[', ..]) {
@@ -19,6 +22,11 @@ pub fn minify(text: &[u8]) -> Option<Vec<u8>> {
         quoted || !byte.is_ascii_whitespace()
     });
     Some(text)
+}
+
+/// Whether minified JSON has arrays of objects, which are all that Headroom makes shorter.
+pub fn has_records(minified: &str) -> bool {
+    minified.matches("},{").nth(MIN_RECORDS - 2).is_some()
 }
 
 /// Whether `answer` is `original` but for arrays of objects written as Headroom's tables.

@@ -1,13 +1,12 @@
 //! Getting an original back: whole, by range or by search.
 
 use std::io::Write;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{sidecar, stats, store};
+use super::{stats, store};
 use crate::policy::Class;
 use crate::policy::audit::Outcome;
 use crate::state::home::Home;
@@ -27,7 +26,7 @@ pub struct Request {
     pub limit: Option<usize>,
 }
 
-/// The exact bytes behind one of our ids, or behind a hash of the sidecar's.
+/// The exact bytes behind one of our ids.
 pub fn original(home: &Home, id: &str) -> Result<Vec<u8>> {
     let id = id
         .rsplit('=')
@@ -36,18 +35,10 @@ pub fn original(home: &Home, id: &str) -> Result<Vec<u8>> {
         .trim()
         .to_ascii_lowercase();
     ensure!(
-        matches!(id.len(), 12 | 24) && id.bytes().all(|byte| byte.is_ascii_hexdigit()),
+        id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_hexdigit()),
         "That is not an id. Give the 12 hex digits after `retrieve id=` in a shortened result."
     );
-    let from_headroom = || {
-        Some(
-            sidecar::client(home, Duration::from_secs(5))?
-                .retrieve(&id)
-                .ok()?
-                .into_bytes(),
-        )
-    };
-    store::find(home, &id).or_else(from_headroom).with_context(|| {
+    store::find(home, &id).with_context(|| {
         format!("No original has the id {id}. Old ones are removed with their task or for room: run the command again.")
     })
 }

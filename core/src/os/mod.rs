@@ -13,3 +13,4 @@ pub mod platform;
 pub mod process;
 pub mod rotating;
 pub mod text;
+pub mod watch;

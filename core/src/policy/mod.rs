@@ -90,7 +90,6 @@ pub struct Loop {
     /// The user's own patterns for lines that must survive.
     pub protected: Vec<String>,
     pub headroom_milliseconds: u64,
-    pub headroom_idle_seconds: u64,
 }
 
 #[derive(Debug, Clone, Deserialize)]

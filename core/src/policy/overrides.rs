@@ -20,6 +20,8 @@ use crate::state::owner::Owner;
 /// The lowest `loop.threshold_bytes`. A smaller result needs no look at the policy.
 pub const MIN_THRESHOLD: u64 = 1000;
 const MAX_BYTES: u64 = 256 << 10;
+/// Settings that no longer do anything, and are no mistake in a file written for an earlier version.
+const RETIRED: &[&str] = &["loop.headroom_idle_seconds"];
 /// The most mistakes that are reported. Every one holds its rules.
 const MAX_MISTAKES: usize = 20;
 
@@ -175,6 +177,9 @@ impl Overlay<'_> {
     }
 
     fn member(&mut self, key: &str, at: usize, value: ast::Value) {
+        if RETIRED.contains(&key) {
+            return;
+        }
         let is_number = value.as_number_lit().is_some();
         let rules = Rule::set_by(key);
         let Some(shipped) = key

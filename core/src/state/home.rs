@@ -64,7 +64,7 @@ places! {
     Handoffs = "auth-handoffs",
     /// The patched agent-browser, and the size of the window's frame.
     Cache = "cache",
-    /// Compression's counts, and its Headroom sidecar.
+    /// Compression's counts, and the lock on its store.
     Loop = "loop",
     Audit = "audit.jsonl",
     PreviousAudit = "audit.1.jsonl",

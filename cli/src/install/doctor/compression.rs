@@ -1,7 +1,8 @@
 //! The loop: the built-in compression, and Headroom if it is installed.
 
-use aus_core::compress;
+use aus_core::compress::{self, held};
 use aus_core::os::budget::Budget;
+use aus_core::state::owner::Harness;
 use aus_core::state::setup::Runtime;
 
 use super::checks::Checks;
@@ -12,6 +13,7 @@ pub fn check(checks: &mut Checks) {
     let round_trip =
         compress::check(home).map(|()| "a log was compressed, and retrieved exactly".into());
     checks.record("compression", round_trip, None);
+    failed_commands(checks);
     if checks.setup.headroom.is_none()
         && checks
             .system
@@ -28,12 +30,27 @@ pub fn check(checks: &mut Checks) {
         let served = checks
             .setup
             .require(Runtime::Headroom)
-            .and_then(|program| compress::check_headroom(home, &program, &Budget::seconds(90)))
-            .map(|()| "it started, compressed and stopped".into());
+            .and_then(|program| compress::check_headroom(&program, &Budget::seconds(90)))
+            .map(|()| "Headroom wrote sample records as a table".into());
         checks.record(
-            "sidecar",
+            "JSON tables",
             served,
             Some(runtimes::cure(checks, Runtime::Headroom)),
         );
+    }
+}
+
+/// This rests on files that Claude Code does not document. Without it nothing is worse than before, so it only warns.
+fn failed_commands(checks: &mut Checks) {
+    const NAME: &str = "failed commands in Claude Code";
+    let status = held::status::last(&checks.system.home);
+    let installed = checks.system.installed.as_ref();
+    match status {
+        None if installed.is_some_and(|it| it.harnesses.contains(&Harness::Claude)) => {
+            checks.skip(NAME, "not known until Claude Code has run a command");
+        }
+        None => {}
+        Some(status) if status.works() => checks.pass(NAME, &status.to_string()),
+        Some(status) => checks.warn(NAME, &status.to_string()),
     }
 }

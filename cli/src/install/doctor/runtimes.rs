@@ -30,7 +30,7 @@ pub fn examine(checks: &Checks, runtime: Runtime) -> Result<String> {
         (None, Some(damage), _) => bail!("it is damaged: {damage}"),
         (None, None, None) => bail!("it is not installed"),
     };
-    let version = programs::version(path)?;
+    let version = programs::runtime_version(runtime, path)?;
     if let Some(objection) = checks.system.inner.manifest.objection(runtime, &version) {
         bail!("{} is {version}, and {objection}", path.display());
     }

@@ -118,7 +118,7 @@ impl<'a> Run<'a> {
     fn adopt(&mut self, installed: Installed) -> Result<()> {
         let Installed { runtime, path, .. } = &installed;
         if *runtime != Runtime::Chrome {
-            let version = programs::version(path)?;
+            let version = programs::runtime_version(*runtime, path)?;
             if let Some(objection) = self.system.inner.manifest.objection(*runtime, &version) {
                 bail!("{} is {version}, and {objection}.", path.display());
             }

@@ -20,7 +20,13 @@ impl Planner<'_> {
             .inner
             .manifest
             .builds_of(runtime)
-            .cloned()
+            .map(|build| {
+                if choices.provider_chain {
+                    build.with_dependencies()
+                } else {
+                    build.clone()
+                }
+            })
             .collect();
         let chosen = choices
             .flags

@@ -109,7 +109,9 @@ fn fetch(build: &Build, folder: &Path, mut download: Download) -> Result<()> {
         .and_then(|()| download.archive())
         .with_context(unavailable)?;
     verify(build, &archive)?;
-    if let Source::Pip { extras, .. } = &build.source {
+    if let Source::Pip { extras, .. } = &build.source
+        && build.has_dependencies
+    {
         pip::download_dependencies(&archive, extras, folder, &mut download)
             .with_context(unavailable)?;
     }
@@ -121,7 +123,9 @@ fn fetch(build: &Build, folder: &Path, mut download: Download) -> Result<()> {
             let only = only_executable.then_some(&*build.artifact().executable);
             npm::unpack(&archive, only, folder)
         }
-        Source::Pip { extras, .. } => pip::install(&archive, extras, folder),
+        Source::Pip { extras, .. } => {
+            pip::install(&archive, build.has_dependencies.then_some(extras), folder)
+        }
         Source::Zip { .. } => zip::unpack(&archive, folder),
     }
 }

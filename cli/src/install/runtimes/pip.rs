@@ -27,11 +27,15 @@ pub fn download_dependencies(
     download.run(pip.arg(format!("{}{extras}", wheel.display())))
 }
 
-pub fn install(wheel: &Path, extras: &str, venv: &Path) -> Result<()> {
+/// Without `extras` it installs the wheel alone.
+pub fn install(wheel: &Path, extras: Option<&str>, venv: &Path) -> Result<()> {
     let mut pip = pip(venv, "install");
     pip.current_dir(wheel.parent().context("a wheel is in a folder")?);
     pip.args(["--no-index", "--find-links=."]);
-    run_long(pip.arg(format!("{}{extras}", wheel.display())))
+    run_long(match extras {
+        Some(extras) => pip.arg(format!("{}{extras}", wheel.display())),
+        None => pip.arg("--no-deps").arg(wheel),
+    })
 }
 
 /// The `python3` of macOS is too old, and the newest Python often lacks wheels, so known versions come first.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use aus_core::compress::sidecar::{QUIET, vocabularies};
+use aus_core::compress::headroom::{QUIET, vocabularies};
 use aus_core::os::process::Process;
 use aus_core::os::{command, env, files};
 use aus_core::state::home::{Home, Place};

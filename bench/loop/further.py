@@ -1,9 +1,9 @@
-"""Outputs that were first generated and read after the rules were written. No rule may be tuned on them."""
+"""Outputs of further runners, build tools and services."""
 
 import socket
 
 from corpus import NOUNS, TOOLS, Project, case, free_port, request
-from seen import C_FACTS, c_sources
+from everyday import C_FACTS, c_sources
 
 
 @case("test", "python -m unittest -v", r"^(?:FAIL|ERROR): .*", r'File "\S+", line \d+', r"^\w+Error.*", r"^Ran \d+", r"^FAILED .*")

@@ -1,13 +1,13 @@
-//! Tells routine lines from rare ones by counting alone, so that it works for any program and any language.
+//! Tells routine steps and events from rare ones by counting alone, so that it works for any program and any language.
 //!
 //! Lines of one shape are laid over each other, token by token. A column whose values seldom repeat is a variable.
 //! In a column whose values do repeat, a rare value is news, and so is a number far above the rest.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use foldhash::HashMap;
 
+use super::bytes::Bytes;
 use super::form::Form;
-use super::lines::{Bytes, Line};
+use super::lines::Line;
 use crate::tools::pager::LINE_BYTES;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,18 +45,28 @@ struct Token {
     size: f32,
 }
 
-/// The novelty of each line. Only events and plain lines have shapes.
+/// The novelty of each line. Only steps and events have shapes.
 pub fn novelties(lines: &[Line], forms: &[Form]) -> Vec<Novelty> {
-    let mut shapes: Map<Shape> = Map::default();
+    let mut shapes: HashMap<u64, Shape> = HashMap::default();
     let mut tokens = Vec::new();
     for (at, line) in lines.iter().enumerate() {
-        if matches!(forms[at], Form::Event | Form::Plain) && line.text.len() <= LINE_BYTES {
-            tokenize(&line.text, &mut tokens);
+        if matches!(
+            forms[at],
+            Form::Step | Form::Probe | Form::Debug | Form::Info
+        ) && line.text.len() <= LINE_BYTES
+        {
+            tokenize(line.output(), &mut tokens);
             let first_word = tokens
                 .iter()
                 .find(|token| token.kind == Kind::Word)
                 .map_or(0, |token| token.value);
-            let key = tokens.iter().fold(first_word, |key, token| {
+            // A step that opens with a sign may go on with its own name, as a migration does.
+            let sign = line
+                .message()
+                .first()
+                .filter(|it| forms[at] == Form::Step && it.is_ascii_punctuation());
+            let opening = sign.map_or(first_word, |&sign| sign.into());
+            let key = tokens.iter().fold(opening, |key, token| {
                 mix(key, 1 + u8::from(token.kind == Kind::Number))
             });
             let shape = shapes.entry(key).or_default();
@@ -103,9 +113,8 @@ struct Shape {
 /// What the columns have to say about one line.
 #[derive(Clone, Default)]
 struct Evidence {
-    /// Words that it shares with many lines, and those of them that it shares with most.
+    /// Words that it shares with many lines.
     common: usize,
-    fixed: usize,
     uncommon: usize,
     /// The last of its common words so far.
     context: u64,
@@ -126,13 +135,9 @@ impl Shape {
         // The last of a long series is how it ended.
         evidence[count - 1].notable |= count >= 50;
         let novelty = |(line, &at): (&Evidence, &usize)| {
-            // Without a time or a level, only fixed wording tells a message from a record.
-            let templated = match forms[at] {
-                Form::Event => {
-                    line.common > 0 && (line.uncommon <= 1 || line.common >= 2 * line.uncommon)
-                }
-                _ => 2 * line.fixed > line.common + line.uncommon,
-            };
+            // A step is known by its pattern. An event's words must be mostly those of the others.
+            let templated = matches!(forms[at], Form::Step | Form::Probe)
+                || (line.common > 0 && (line.uncommon <= 1 || line.common >= 2 * line.uncommon));
             match (templated, line.notable) {
                 (false, _) => Novelty::Unique,
                 (true, true) => Novelty::Notable,
@@ -145,7 +150,7 @@ impl Shape {
 
 fn weigh_values(column: &[&Token], evidence: &mut [Evidence]) {
     let lines = column.len();
-    let mut values: Map<(usize, usize)> = Map::default();
+    let mut values: HashMap<u64, (usize, usize)> = HashMap::default();
     for (at, token) in column.iter().enumerate() {
         values.entry(token.value).or_insert((0, at)).0 += 1;
     }
@@ -176,7 +181,6 @@ fn weigh_values(column: &[&Token], evidence: &mut [Evidence]) {
             line.uncommon += words;
         } else if words > 0 {
             line.common += words;
-            line.fixed += if count * 4 >= lines { words } else { 0 };
             line.context = token.value;
         }
     }
@@ -186,8 +190,8 @@ fn weigh_values(column: &[&Token], evidence: &mut [Evidence]) {
 /// So a word is also news if nearly every line with the same word before it goes on differently.
 fn find_exceptions_in_context(column: &[&Token], evidence: &mut [Evidence]) {
     let pair = |token: &Token, line: &Evidence| token.value ^ line.context.rotate_left(17);
-    let mut pairs: Map<usize> = Map::default();
-    let mut contexts: Map<(usize, usize)> = Map::default();
+    let mut pairs: HashMap<u64, usize> = HashMap::default();
+    let mut contexts: HashMap<u64, (usize, usize)> = HashMap::default();
     for (token, line) in column.iter().zip(&*evidence) {
         let count = pairs.entry(pair(token, line)).or_default();
         *count += 1;
@@ -307,24 +311,4 @@ fn quantity(text: &[u8]) -> Option<f32> {
 
 fn mix(hash: u64, byte: u8) -> u64 {
     (hash.rotate_left(5) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-/// A map whose keys are hashes already.
-type Map<V> = HashMap<u64, V, BuildHasherDefault<Prehashed>>;
-
-#[derive(Default)]
-struct Prehashed(u64);
-
-impl Hasher for Prehashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| mix(hash, byte));
-    }
-
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash ^ (hash >> 32);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
 }

@@ -1,4 +1,4 @@
-"""The outputs that the rules were tuned on."""
+"""Outputs of the most common runners, build tools and services, and some that must stay exact."""
 
 import zipfile
 

@@ -1,4 +1,4 @@
-//! The built-in pass, through `aus compress`.
+//! Noise that is folded, and what stays among it, through `aus compress`.
 
 use aus_rig::{Sandbox, tools};
 use serde_json::json;
@@ -15,9 +15,9 @@ fn the_marker_says_that_the_original_is_whole_and_each_gap_is_counted_in_place()
              agent_upgrade_retrieve id={id}, or `aus retrieve {id}`]"
         ),
         &served(0),
-        "[… 199 lines from 2]",
+        "[… 199 \"served\" lines from 2]",
         ERROR,
-        "[… 196 lines from 202]",
+        "[… 196 \"served\" lines from 202]",
         &served(397),
         &served(398),
         &served(399),
@@ -87,7 +87,10 @@ fn rare_lines_survive_without_a_keyword() {
             "10:00:00 INFO zamówienie # zapisane poprawnie",
             "10:00:00 INFO zamówienie 7 zapisane podwójnie",
         ),
-        ("第#条记录已保存", "第7条记录已丢弃"),
+        (
+            "10:00:00 INFO 第#条记录已保存",
+            "10:00:00 INFO 第7条记录已丢弃",
+        ),
         (
             "10:00:00 INFO 注文#を処理しました",
             "10:00:00 INFO 注文7を取り消しました",
@@ -101,10 +104,13 @@ fn rare_lines_survive_without_a_keyword() {
             "10:00:00 GET /orders/7 200 9100ms",
         ),
         (
-            r#"{"level":"info","msg":"order saved","id":#}"#,
-            r#"{"level":"info","msg":"order skipped","id":7}"#,
+            r#"{"time":1,"level":"info","msg":"order saved","id":#}"#,
+            r#"{"time":1,"level":"info","msg":"order skipped","id":7}"#,
         ),
-        ("step # has loss 0.25", "step 7 has loss nan"),
+        (
+            "10:00:00 INFO step # has loss 0.25",
+            "10:00:00 INFO step 7 has loss nan",
+        ),
         ("Compiling crate_# v1.0.0", "42"),
     ];
     for (routine, rare) in cases {

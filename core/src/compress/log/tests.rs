@@ -1,11 +1,10 @@
-//! Seeded properties of the guard, and a fuzz of the built-in pass.
+//! Seeded properties of folding and ranking, and a fuzz of both.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{choice, write};
-use crate::compress::log::{Log, Role};
+use super::Log;
 use crate::compress::{fidelity, json};
 use crate::tools::pager;
 
@@ -22,6 +21,7 @@ fn line(kind: u8, n: usize) -> (String, bool) {
     ];
     match kind {
         0..7 => (protected[usize::from(kind)].clone(), true),
+        80.. => (format!("customer {n} owes 12 EUR"), false),
         7..10 => (String::new(), false),
         10..30 => (format!("test case_{n} ... ok"), false),
         _ => (format!("10:00:00 INFO served order {n}"), false),
@@ -29,7 +29,7 @@ fn line(kind: u8, n: usize) -> (String, bool) {
 }
 
 fn logs() -> impl Strategy<Value = Vec<(String, bool)>> {
-    vec(0..80_u8, 60..300).prop_map(|kinds| {
+    vec(0..90_u8, 60..300).prop_map(|kinds| {
         kinds
             .into_iter()
             .enumerate()
@@ -82,43 +82,37 @@ proptest! {
     #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn whatever_is_chosen_protected_lines_survive_and_gaps_add_up(original in logs(), picks in vec(any::<bool>(), 300)) {
+    fn folding_keeps_protected_lines_and_data_and_its_gaps_add_up(original in logs()) {
         let text = joined(&original);
-        let log = Log::read(text.as_bytes(), &[]).unwrap();
-        for shortened in [write(&log, |at| picks[at]), write(&log, |_| false)] {
-            let shown = shown_lines(&shortened, &original);
-            for (at, (line, protected)) in original.iter().enumerate() {
-                prop_assert!(!protected || shown.contains(&at), "lost {line}");
-            }
+        let folded = Log::parse(text.as_bytes(), &[]).unwrap().folded().unwrap();
+        let shown = shown_lines(&folded, &original);
+        for (at, (line, protected)) in original.iter().enumerate() {
+            prop_assert!(shown.contains(&at) || !(*protected || line.contains("owes")), "lost {line}");
         }
     }
 
     #[test]
-    fn an_answer_is_taken_only_if_its_lines_are_the_logs_in_order(original in logs(), step in 1..9_usize, at in 0..4_usize) {
+    fn ranking_keeps_its_limit_and_counts_the_protected_lines_that_it_leaves_out(original in logs(), limit in 200..4000_usize) {
         let text = joined(&original);
-        let log = Log::read(text.as_bytes(), &[]).unwrap();
-        let mut answer: Vec<_> = original.iter().filter(|(line, _)| !line.is_empty()).step_by(step).cloned().collect();
-        let honest = joined(&answer) + "[9 lines compressed to 3. Retrieve more: hash=0123456789ab]";
-        let chosen = choice(&log, honest.as_bytes()).unwrap();
-        prop_assert_eq!(chosen.iter().filter(|it| **it).count(), answer.len());
-        answer.swap(at, at + 1);
-        prop_assert_eq!(choice(&log, joined(&answer).as_bytes()), None);
-        answer.swap(at, at + 1);
-        answer[at].0.push('!');
-        prop_assert_eq!(choice(&log, joined(&answer).as_bytes()), None);
+        let ranked = Log::parse(text.as_bytes(), &[]).unwrap().ranked(limit);
+        let shown = shown_lines(&ranked.text, &original);
+        let lost = (0..original.len()).filter(|at| original[*at].1 && !shown.contains(at));
+        prop_assert!(ranked.text.len() <= limit);
+        prop_assert_eq!(lost.count(), ranked.left_out);
     }
 
     #[test]
-    fn any_bytes_are_safe(before in noise(), repeated in noise(), after in noise()) {
+    fn any_bytes_are_safe(before in noise(), repeated in noise(), after in noise(), limit in 0..3000_usize) {
         let routine = b"\n10:00:00 INFO served an order".repeat(200);
         let text = [&before, &routine, &b"\n10:00:00 ERROR no disk\n"[..], &repeated.repeat(6), &after].concat();
         prop_assert_eq!(&pager::lines(&text).collect::<Vec<_>>().concat(), &text);
         fidelity::required("Bash", Some(&String::from_utf8_lossy(&before)));
         json::minify(&before);
-        if let Some(log) = Log::read(&text, &[]) {
-            let shortened = write(&log, |at| log.roles[at] > Role::Routine);
-            prop_assert!(memchr::memmem::find(&shortened, b"\n10:00:00 ERROR no disk\n").is_some());
-            prop_assert!(shortened.len() < text.len());
+        if let Ok(log) = Log::parse(&text, &[]) {
+            let folded = log.folded().unwrap();
+            prop_assert!(memchr::memmem::find(&folded, b"\n10:00:00 ERROR no disk\n").is_some());
+            prop_assert!(folded.len() < text.len());
+            prop_assert!(log.beside(&after).ranked(limit).text.len() <= limit);
         }
     }
 }
