@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 
 /** @type {{checks: {area: string, name: string, status: string, detail: string}[]}} */
 const { checks } = JSON.parse(readFileSync(process.argv[2] ?? "", "utf8"));
-const proofs = checks.filter(({ area, name }) => area === "browser" && /^(page|screenshot|focus)/.test(name));
 
-assert.ok(proofs.some(({ name }) => name.startsWith("focus")));
-for (const { name, status, detail } of proofs) assert.equal(status, "ok", `${name}: ${detail}`);
+for (const name of ["page", "screenshot", "focus"]) {
+  const check = checks.find((it) => it.area === "browser" && it.name === name);
+  assert.equal(check?.status, "ok", `${name}: ${check?.detail}`);
+}

@@ -68,6 +68,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 24
+      - name: Open a window, whose keyboard Chrome must leave alone
+        run: open .
       # No desktop: nobody is there to grant its permissions.
       - run: tests/first-run.sh --capability browser,loop
 
@@ -84,11 +86,11 @@ jobs:
       - name: Install a desktop, and let a downloaded Chrome make its sandbox
         run: |
           sudo apt-get update
-          sudo apt-get install -y --no-install-recommends xvfb xauth openbox dbus at-spi2-core python3-gi gir1.2-atspi-2.0 gir1.2-gtk-3.0
+          sudo apt-get install -y --no-install-recommends xvfb xauth openbox xterm dbus at-spi2-core python3-gi gir1.2-atspi-2.0 gir1.2-gtk-3.0
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install, doctor, browse and uninstall
         env:
           XDG_RUNTIME_DIR: ${{ runner.temp }}
         run: >-
           xvfb-run -a -s "-screen 0 1600x1000x24" dbus-run-session --
-          sh -c 'openbox & exec tests/first-run.sh --capability browser,loop,desktop'
+          sh -c 'openbox & xterm & exec tests/first-run.sh --capability browser,loop,desktop'

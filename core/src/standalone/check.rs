@@ -7,29 +7,33 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::focus;
+pub use super::focus::Keyboard;
 use crate::browser::lifecycle::RunningBrowser;
 use crate::browser::link::Launcher;
 use crate::browser::wire::{Page, Request};
 use crate::os::budget::Budget;
-use crate::os::ids;
 use crate::os::platform::tab_sync::{self, Consent};
 use crate::policy;
 use crate::standalone::Standalone;
 use crate::state::home::Home;
 use crate::state::setup::Setup;
+use crate::tools::picture;
 
 #[derive(Debug)]
 pub struct Checked {
     /// The patched copy of agent-browser, or the stock one in diagnostic mode.
     pub runtime: PathBuf,
     pub viewport: (u32, u32),
-    /// Whether Chrome stayed out of the foreground; `None` where that cannot be known.
-    pub focus_kept: Option<bool>,
+    /// The size of a screenshot of that viewport.
+    pub screenshot: (u32, u32),
+    /// What became of the keyboard at each step.
+    pub keyboard: Vec<(&'static str, Keyboard)>,
     /// Whether macOS lets the suite script Chrome; `None` elsewhere.
     pub consent: Option<Consent>,
 }
 
-/// Opens a local page, clicks in it, verifies the result, and closes the browser. An error names its cure.
+/// Opens a local page, walks through it while watching the keyboard, and closes the browser. An error names its cure.
 pub fn check(home: &Home, setup: &Setup) -> Result<Checked> {
     run(home, setup, false)
 }
@@ -40,28 +44,19 @@ pub fn check_with_consent(home: &Home, setup: &Setup) -> Result<Checked> {
 }
 
 fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
-    let word = ids::token()?;
-    let url = serve(&format!(
-        "<title>aus</title><button onclick=\"this.textContent='{word}'\">Checking</button>"
-    ))?;
+    let url = serve(include_str!("check.html"))?;
     let mut policy = policy::overrides::load(home);
     policy.browser.project_profile = false;
     let mut browser = Standalone::begin(home, setup.clone(), policy, None)?;
-    let reply = browser.browse(&json!([
-        ["open", url],
-        ["click", "button"],
-        ["get", "text"]
-    ]))?;
-    ensure!(
-        reply.contains(&word),
-        "The browser did not show the test page. It answered: {reply}"
-    );
+    let opened = browser.reply_to(&json!([["open", url], ["screenshot"]]))?;
+    let screenshot = opened.images.first();
+    let screenshot = picture::size(screenshot.context("The browser gave no screenshot.")?)?;
 
     let record = RunningBrowser::running(home, browser.owner())
         .context("The browser ended during the check.")?;
-    let (mut launcher, budget) = (Launcher::connect(&record)?, Budget::seconds(10));
-    let page: Option<Page> = launcher.ask(Request::Peek(None), &budget)?;
-    let frontmost: Option<bool> = launcher.ask(Request::Frontmost, &budget)?;
+    let (mut launcher, budget) = (Launcher::connect(&record)?, || Budget::seconds(10));
+    let page: Option<Page> = launcher.ask(Request::Peek(None), &budget())?;
+    let keyboard = walk(&mut browser, || launcher.ask(Request::Frontmost, &budget()))?;
     let runtime = record.plan.runtime()?;
     let consent = cfg!(target_os = "macos")
         .then(|| tab_sync::consent(record.chrome.pid, may_prompt, &Budget::seconds(60)).ok());
@@ -69,9 +64,50 @@ fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
     Ok(Checked {
         runtime,
         viewport: page.unwrap_or_default().viewport,
-        focus_kept: frontmost.map(|front| !front),
+        screenshot,
+        keyboard,
         consent: consent.flatten(),
     })
+}
+
+/// Does each thing that can bring Chrome to the front, and expects the page to show that it happened.
+fn walk(
+    browser: &mut Standalone,
+    mut is_in_front: impl FnMut() -> Result<Option<bool>> + Send,
+) -> Result<Vec<(&'static str, Keyboard)>> {
+    let in_new_tab = |selector| json!([["click", selector], ["get", "url"], ["tab", "close"]]);
+    let steps = [
+        (
+            "click",
+            json!([["click", "#click"], ["get", "text"]]),
+            "It works",
+        ),
+        ("link", in_new_tab("#link"), "/?link"),
+        ("popup", in_new_tab("#popup"), "/?popup"),
+        (
+            "dialog",
+            json!([["click", "#dialog"], ["dialog", "accept"], ["get", "text"]]),
+            "Answered true",
+        ),
+    ];
+    let at_launch = match is_in_front()? {
+        Some(true) => Keyboard::Taken,
+        Some(false) => Keyboard::Kept,
+        None => Keyboard::Unknown,
+    };
+    let mut results = vec![("launch", at_launch)];
+    for (name, commands, expected) in steps {
+        let step = || {
+            let reply = browser.browse(&commands)?;
+            ensure!(
+                reply.contains(expected),
+                "The test page's {name} did not work. The browser answered: {reply}"
+            );
+            Ok(())
+        };
+        results.push((name, focus::watch(&mut is_in_front, step)?));
+    }
+    Ok(results)
 }
 
 /// Answers every request on a loopback port with `page`, for as long as this process lives.

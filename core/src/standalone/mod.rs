@@ -1,6 +1,7 @@
 //! The browser for a command that has no harness, such as `aus browse` or the live check.
 
 pub mod check;
+mod focus;
 
 use std::path::PathBuf;
 
@@ -16,7 +17,7 @@ use crate::state::home::Home;
 use crate::state::owner::{Harness, Owner, Task};
 use crate::state::setup::Setup;
 use crate::state::tasks;
-use crate::tools::{Call, Tools};
+use crate::tools::{Call, Reply, Tools};
 use crate::{browser, events};
 
 /// An owner of its own, whose browser closes when it is dropped.
@@ -68,6 +69,10 @@ impl Standalone {
     }
 
     pub fn browse(&mut self, commands: &Value) -> Result<String> {
+        Ok(self.reply_to(commands)?.text)
+    }
+
+    fn reply_to(&mut self, commands: &Value) -> Result<Reply> {
         let Self {
             home,
             setup,
@@ -95,7 +100,7 @@ impl Standalone {
             &call,
         )?;
         ensure!(!reply.is_error, reply.text);
-        Ok(reply.text)
+        Ok(reply)
     }
 
     /// Closes the browser, and fails unless it has gone.

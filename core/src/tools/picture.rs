@@ -44,6 +44,12 @@ pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
     }
 }
 
+/// Its width and height in pixels.
+pub fn size(image: &Image) -> Result<(u32, u32)> {
+    let reader = ImageReader::new(Cursor::new(&image.bytes));
+    Ok(reader.with_guessed_format()?.into_dimensions()?)
+}
+
 #[cfg(test)]
 mod tests {
     use image::RgbImage;

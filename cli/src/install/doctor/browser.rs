@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use aus_core::os::env;
 use aus_core::os::platform::display;
 use aus_core::os::platform::tab_sync::Consent;
-use aus_core::standalone::check::{self as live, Checked};
+use aus_core::standalone::check::{self as live, Checked, Keyboard};
 use aus_core::state::setup::Runtime;
 
 use super::checks::Checks;
@@ -85,16 +85,44 @@ fn page_opened(checks: &mut Checks, checked: &Checked) {
         "page",
         &format!("opened at {width} x {height}, read and closed"),
     );
-    match checked.focus_kept {
-        Some(true) => checks.pass("focus", "it stayed where it was"),
-        Some(false) => checks.warn(
-            "focus",
-            "Chrome came to the front. Unless you clicked it, see docs/focus.md.",
-        ),
-        None => checks.skip("focus", "there is no window, or no way to tell"),
-    }
+    screenshot(checks, checked);
+    focus(checks, &checked.keyboard);
     if let Some(consent) = checked.consent {
         automation(checks, consent);
+    }
+}
+
+/// A point read from a screenshot can be clicked only if its pixels are the page's.
+fn screenshot(checks: &mut Checks, checked: &Checked) {
+    let (width, height) = checked.screenshot;
+    if checked.screenshot == checked.viewport {
+        checks.pass("screenshot", &format!("{width} x {height}, as the page is"));
+    } else {
+        let detail = format!(
+            "{width} x {height}, which is not the page's size, so a point read from it must be scaled"
+        );
+        checks.warn("screenshot", &detail);
+    }
+}
+
+fn focus(checks: &mut Checks, steps: &[(&str, Keyboard)]) {
+    let describe = |&(step, keyboard): &(&str, Keyboard)| {
+        let outcome = match keyboard {
+            Keyboard::Kept => "kept".into(),
+            Keyboard::Returned(after) => format!("back after {} ms", after.as_millis()),
+            Keyboard::Taken => "taken".into(),
+            Keyboard::Unknown => "not known".into(),
+        };
+        format!("{step}: {outcome}")
+    };
+    let detail = steps.iter().map(describe).collect::<Vec<_>>().join(", ");
+    if steps.iter().all(|step| step.1 == Keyboard::Unknown) {
+        checks.skip("focus", "there is no window, or no way to tell");
+    } else if steps.iter().any(|step| step.1 == Keyboard::Taken) {
+        let advice = "Chrome kept your keyboard. Unless you clicked it, see docs/focus.md.";
+        checks.warn("focus", &format!("{detail}\n{advice}"));
+    } else {
+        checks.pass("focus", &detail);
     }
 }
 
