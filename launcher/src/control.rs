@@ -2,18 +2,23 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use aus_core::browser::wire::{Ending, Intent, Numbered, Request};
+use anyhow::Result;
+use aus_core::browser::launcher::protocol::{Numbered, Request};
+use aus_core::browser::launcher::report::{Page, Report, TargetId};
+use aus_core::browser::lifecycle::Ending;
+use aus_core::browser::page::Ref;
+use aus_core::state::owner::AgentId;
 use aus_focus::Guard;
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value as raw};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::task::{spawn_blocking, spawn_local};
-use tokio::time::timeout;
 
-use crate::observer::Stage;
-use crate::vet::{self, Vetting};
-use crate::{Browser, settle, sight, tabs, viewport};
+use crate::browser::Browser;
+use crate::page::{action, files, report, settle};
+use crate::window::{tabs, viewport};
+use crate::{logs, page};
 
 pub async fn listen(
     browser: &'static Browser,
@@ -34,7 +39,7 @@ async fn serve(browser: &'static Browser, stream: UnixStream) {
     while let Ok(Some(line)) = next
         && let Ok(Numbered(number, request)) = serde_json::from_str::<Numbered<Request>>(&line)
     {
-        holds |= matches!(request, Request::Hold);
+        holds |= matches!(request, Request::Hold { .. });
         if holds {
             browser.last_used.set(Instant::now());
             browser.in_call.set(!matches!(request, Request::Rest));
@@ -42,7 +47,8 @@ async fn serve(browser: &'static Browser, stream: UnixStream) {
         next = tokio::select! {
             biased;
             answer = answer(browser, request) => {
-                let line = json!(Numbered(number, answer.map_err(|error| format!("{error:#}")))).to_string() + "\n";
+                let answer = Numbered(number, answer.map_err(|error| format!("{error:#}")));
+                let line = serde_json::to_string(&answer).unwrap_or_default() + "\n";
                 let _ = writer.write_all(line.as_bytes()).await;
                 lines.next_line().await
             }
@@ -54,84 +60,83 @@ async fn serve(browser: &'static Browser, stream: UnixStream) {
     }
 }
 
-async fn answer(browser: &'static Browser, request: Request) -> Result<Value> {
+async fn answer(browser: &'static Browser, request: Request) -> Result<Box<RawValue>> {
     let chrome = browser.record.chrome.pid;
     Ok(match request {
-        Request::Hold => json!(hold(browser).await?),
-        Request::Arm(intent) => json!(arm(browser, intent)),
+        Request::Hold { first_ref } => raw(&hold(browser, first_ref).await?),
+        Request::Drive { agent, tab } => raw(&drive(browser, agent, tab).await?),
+        Request::ScopeTo(frame) => raw(&browser.with_driven_tab(|tab| tab.scope = frame)?),
+        Request::Rest => raw(&files::release_choosers(browser)),
+
+        Request::Ask { query, secrets } => raw(&page::answer(browser, query, secrets).await?),
+        Request::Evaluate(script) => raw(&page::evaluate(browser, &script).await?),
+
+        Request::Arm(armed) => {
+            note_who_has_focus(browser);
+            raw(&action::arm(browser, armed).await?)
+        }
+        Request::Pressed => raw(&action::pressed(browser).await),
+        Request::GiveFiles { field, files } => raw(&files::give(browser, field, &files).await?),
+        Request::EmulateTouch(enabled) => raw(&viewport::emulate_touch(browser, enabled).await?),
         Request::Settle { millis, patient } => {
-            let sight = settle::settle(browser, Duration::from_millis(millis), patient).await;
-            intercept_file_choosers(browser, false);
+            let report = settle::settle(browser, Duration::from_millis(millis), patient).await;
             if let Some(guard) = browser.guard.take() {
                 spawn_blocking(move || guard.restore(chrome)).await??;
             }
-            json!(sight)
+            raw(&report)
         }
-        Request::Look => {
-            // A step that was cut short never settled.
-            browser.relay.borrow_mut().aborted = false;
-            browser.relay.borrow_mut().vetting = Vetting::default();
-            let (sight, version) = tokio::join!(
-                sight::report(browser, None),
-                browser.cdp.call(None, "Browser.getVersion", &json!({}))
-            );
-            version.map(|_| json!(sight))?
+        Request::AwaitDownload { millis } => {
+            raw(&settle::await_download(browser, Duration::from_millis(millis)).await)
         }
-        Request::AwaitDownload(millis) => {
-            json!(settle::await_download(browser, Duration::from_millis(millis)).await)
+        Request::AwaitClosed(tab) => raw(&tabs::await_closed(browser, &tab).await?),
+        Request::Look => raw(&look(browser).await?),
+        Request::Abort { keep_navigation } => raw(&action::abort(browser, keep_navigation).await?),
+
+        Request::Console {
+            extent,
+            only_errors,
+        } => raw(&logs::console(browser, extent, only_errors).await?),
+        Request::Requests(extent) => raw(&logs::requests(browser, extent)?),
+        Request::RequestDetail(number) => raw(&logs::request_detail(browser, number).await),
+
+        Request::Peek(tab) => raw(&peek(browser, tab).await),
+        Request::Show(tab) => {
+            tabs::forget_shown(browser);
+            raw(&tabs::show_once(browser, &tab).await?)
         }
-        Request::Peek(target) => {
-            let target = {
-                let observer = browser.observer.borrow();
-                target
-                    .and_then(|target| observer.tab(&target))
-                    .or(observer.driven_tab())
-                    .map(|tab| tab.target.clone())
-            };
-            json!(
-                sight::describe(browser, &target.unwrap_or_default(), None)
-                    .await
-                    .map(|(page, _)| page)
-            )
-        }
-        Request::Rest => Value::Null,
-        Request::GuardRef(by_ref) => {
-            let vetting = std::mem::replace(
-                &mut browser.relay.borrow_mut().vetting,
-                Vetting::of(Intent {
-                    by_ref,
-                    ..Intent::default()
-                }),
-            );
-            json!(vet::conclude(browser, vetting, false).await)
-        }
-        Request::Abort { keep_navigation } => json!(abort(browser, keep_navigation).await?),
-        Request::Select(target) => json!(tabs::select(browser, target).await?),
+        Request::CloseTabs(agent) => raw(&tabs::close_those_of(browser, agent.as_ref()).await?),
+        Request::IsShared(agent) => raw(&browser
+            .state
+            .borrow()
+            .tabs
+            .iter()
+            .any(|tab| tab.agent != agent)),
         Request::Tidy => {
             tabs::close_strays(browser).await?;
-            json!(viewport::fit(browser).await?)
+            raw(&viewport::fit(browser).await?)
         }
-        Request::Handoff => json!(viewport::stop_emulating(browser)),
-        Request::Requests { clear } => json!(browser.observer.borrow_mut().network.lines(clear)),
-        Request::Activate => json!(spawn_blocking(move || aus_focus::activate(chrome)).await??),
+        Request::Handoff => {
+            browser.state.borrow_mut().is_persons = true;
+            raw(&viewport::stop_emulating(browser))
+        }
+        Request::Activate => raw(&spawn_blocking(move || aus_focus::activate(chrome)).await??),
         Request::Frontmost => {
-            json!(
-                browser
-                    .plan()
-                    .visible
-                    .then(aus_focus::frontmost_pid)
-                    .flatten()
-                    .map(|pid| pid == chrome)
-            )
+            let frontmost = browser
+                .plan()
+                .visible
+                .then(aus_focus::frontmost_pid)
+                .flatten();
+            raw(&frontmost.map(|pid| pid == chrome))
         }
-    })
+    }?)
 }
 
-async fn hold(browser: &Browser) -> Result<()> {
+async fn hold(browser: &Browser, Ref(first_ref): Ref) -> Result<()> {
     browser.held.set(true);
+    browser.state.borrow_mut().refs.next = first_ref;
     let _ = std::fs::remove_file(&browser.paths.ending);
     let _ = std::fs::remove_file(&browser.paths.last_words);
-    arm(browser, Intent::default());
+    note_who_has_focus(browser);
     browser
         .ready
         .subscribe()
@@ -140,86 +145,50 @@ async fn hold(browser: &Browser) -> Result<()> {
     Ok(())
 }
 
-fn arm(browser: &Browser, intent: Intent) {
+/// In diagnostic mode the keyboard is given back after each action.
+fn note_who_has_focus(browser: &Browser) {
     // A guard that is still there was made at launch, before the window took the keyboard.
     if browser.plan().visible && !browser.plan().prevent_focus {
         browser
             .guard
             .set(browser.guard.take().or_else(|| Some(Guard::capture())));
     }
-    browser.observer.borrow_mut().arm();
-    intercept_file_choosers(
-        browser,
-        !matches!(intent.action.as_deref(), Some("fill" | "select")),
+}
+
+async fn drive(browser: &Browser, agent: Option<AgentId>, tab: Option<TargetId>) -> Result<()> {
+    if browser.state.borrow().is_persons {
+        tabs::forget_shown(browser);
+    }
+    browser.state.borrow_mut().drive(agent, tab.clone());
+    match tab {
+        Some(tab) => tabs::show_once(browser, &tab).await,
+        None => Ok(()),
+    }
+}
+
+/// It also proves that Chrome itself still answers.
+async fn look(browser: &Browser) -> Result<Report> {
+    // A step that was cut short never settled.
+    browser.relay.borrow_mut().aborted = false;
+    browser.state.borrow_mut().awaited.disarm();
+    let (report, version) = tokio::join!(
+        report::report(browser),
+        browser.cdp.call(None, "Browser.getVersion", &json!({}))
     );
-    let mut relay = browser.relay.borrow_mut();
-    (relay.aborted, relay.vetting) = (false, Vetting::of(intent));
+    version.map(|_| report)
 }
 
-/// The system's file dialog would take the keyboard and block the page. Between actions it is the person's to open.
-fn intercept_file_choosers(browser: &Browser, enabled: bool) {
-    let driven = browser
-        .observer
-        .borrow()
-        .driven_tab()
-        .map(|tab| tab.session.clone())
-        .filter(|_| enabled);
-    for (session, enabled) in [
-        (browser.intercepting.replace(driven.clone()), false),
-        (driven, true),
-    ] {
-        if let Some(session) = session {
-            browser.cdp.send(
-                Some(&session),
-                "Page.setInterceptFileChooserDialog",
-                &json!({"enabled": enabled}),
-            );
-        }
-    }
-}
-
-async fn abort(browser: &Browser, keep_navigation: bool) -> Result<bool> {
-    const MOMENT: Duration = Duration::from_millis(1500);
-    {
-        let mut relay = browser.relay.borrow_mut();
-        relay.aborted = true;
-        relay.release("aborted", |_| true);
-    }
-    browser.changed.notify_waiters();
-    intercept_file_choosers(browser, false);
-    let driven = browser
-        .observer
-        .borrow()
-        .driven_tab()
-        .map(|tab| (tab.session.clone(), tab.stage));
-    let (session, stage) = driven.context("The browser has no tab.")?;
-    if keep_navigation && stage == Stage::Started {
-        return Ok(true);
-    }
-    let call = |method, params| timeout(MOMENT, browser.cdp.call(Some(&session), method, &params));
-    // A timer, because a page that hangs anew in each of its own would answer anything quicker.
-    let answers = async || {
-        let turn = json!({"expression": "new Promise(done => setTimeout(done, 50))", "awaitPromise": true});
-        browser.observer.borrow().dialog().is_some() || call("Runtime.evaluate", turn).await.is_ok()
+async fn peek(browser: &Browser, tab: Option<TargetId>) -> Option<Page> {
+    let target = {
+        let state = browser.state.borrow();
+        let named = tab.and_then(|tab| state.tab(&tab));
+        named
+            .or(state.driven_tab())
+            .or(state.tabs.first())?
+            .target
+            .clone()
     };
-    let _ = call("Page.stopLoading", json!({})).await;
-    if !answers().await {
-        let _ = call("Runtime.terminateExecution", json!({})).await;
-        if !answers().await {
-            // Only a new renderer will do, and the next navigation brings one.
-            browser.cdp.send(Some(&session), "Page.crash", &json!({}));
-            let crashed = || {
-                browser
-                    .observer
-                    .borrow()
-                    .tab_of(&session)
-                    .is_none_or(|tab| tab.crashed)
-                    .then_some(())
-            };
-            sight::until(browser, tokio::time::Instant::now() + MOMENT, crashed)
-                .await
-                .context("The page cannot be stopped.")?;
-        }
-    }
-    Ok(false)
+    report::describe(browser, &target)
+        .await
+        .map(|(page, _)| page)
 }

@@ -105,7 +105,8 @@ fn a_huge_page_gives_bounded_replies() {
         ["wait", "100"],
         ["click", reference(&found, "Ship\"")]
     ]));
-    assert!(pressed.lines().count() <= 3, "{pressed}");
+    has(&pressed, &["+ \"Shipped 5000\""]);
+    assert!(pressed.len() < 500, "{pressed}");
     has(
         &b.ok(json!([["get", "text", "#result"]])),
         &["Shipped 5000"],

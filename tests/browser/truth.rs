@@ -173,7 +173,7 @@ fn nothing_succeeds_falsely() {
             (json!(["select", "#list", "Four"]), "\"One\", \"Two\""),
             (json!(["select", "#list", "Three"]), "No option"),
             (json!(["select", "#stubborn", "B"]), "did not stick"),
-            (json!(["check", "#box"]), "check"),
+            (json!(["check", "#box"]), "still unchecked"),
             (json!(["click", "#dead"]), "disabled"),
             (json!(["click", dead]), "disabled"),
             (json!(["find", "text", "Dead", "click"]), "disabled"),
@@ -208,11 +208,7 @@ fn nothing_succeeds_falsely() {
         );
         let values =
             ["#free", "#fixed", "#list", "#day"].map(|field| json!(["get", "value", field]));
-        b.ok(json!([[
-            "fill",
-            reference(&page, "spinbutton"),
-            "2025-12-31"
-        ]]));
+        b.ok(json!([["fill", reference(&page, "Day"), "2025-12-31"]]));
         has(
             &b.ok(json!(values)),
             &["\n--json\n", "\nkept\n", "\nTwo\n", "\n2025-12-31\n"],

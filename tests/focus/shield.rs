@@ -61,7 +61,10 @@ fn the_person_can_click_into_chrome_type_there_and_open_a_popup() {
 
     display.wmctrl(&["-ia", &person.window.to_string()]);
     eventually("the person is back", || person.has_keyboard());
-    let tally = person.types_during(|| drop(agent.run(&["click", "#frame"])));
+    let tally = person.types_during(|| {
+        agent.run(&["tab", "t2"]);
+        agent.run(&["click", "#frame"]);
+    });
     assert_eq!((tally.focus_losses, tally.arrived), (0, tally.typed));
 }
 

@@ -1,37 +1,33 @@
-//! The browser: one Chrome per owner, driven by agent-browser through `aus-launcher`.
+//! The browser: one Chrome per owner. `aus-launcher` sees it, agent-browser acts on it, and this module decides.
+//!
+//! A call goes from `tool` through `command` to `execute`, which asks `launcher` and tells `daemon`. What it finds
+//! is worded by `reply`.
 
-mod grammar;
+mod command;
+pub mod daemon;
+mod execute;
 pub mod handoff;
+pub mod launcher;
 pub mod lifecycle;
-pub mod link;
-pub mod mask;
-pub mod profile;
-mod refs;
-pub(crate) mod reply;
-mod run;
-mod snapshot;
-pub mod switches;
+mod names;
+pub mod page;
+pub mod quote;
+mod reply;
+mod status;
 mod tool;
 pub mod url;
-mod vet;
-pub mod wire;
 
-pub use lifecycle::{Status, close, status};
-pub(crate) use tool::open_tool;
-pub use tool::{specs, tools};
+pub(crate) use self::handoff::close_unless_waiting as turn_end;
+pub use self::lifecycle::close;
+pub use self::status::{Status, status};
+pub use self::tool::{specs, tools};
 
-use anyhow::Result;
-
-use crate::state::home::Home;
-use crate::state::owner::Owner;
-
-/// Closes the browser, unless it waits for the person: then it returns what they are to be told.
-pub(crate) fn turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
-    let waiting =
-        handoff::turn_end(home, owner).inspect_err(|error| tracing::warn!("no handoff: {error:#}"));
-    let waiting = waiting.unwrap_or_default();
-    if waiting.is_none() {
-        close(home, owner)?;
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::with_cases(1000)
     }
-    Ok(waiting)
 }

@@ -201,7 +201,7 @@ impl Overlay<'_> {
         let (problem, rules) = match value {
             value if key.starts_with("browser_verbs") => {
                 // A copy of the whole shipped policy is a fair way to start one's own.
-                if *shipped == Value::from(value) {
+                if repeats_shipped_classes(shipped, &Value::from(value)) {
                     return;
                 }
                 (
@@ -248,6 +248,20 @@ impl Overlay<'_> {
             ));
         }
     }
+}
+
+/// Whether a user's table of verbs only repeats classes that a release has shipped. Earlier releases had more
+/// members in each entry, and forbade `network route`.
+fn repeats_shipped_classes(shipped: &Value, given: &Value) -> bool {
+    let repeats = |(verb, rule): (&String, &Value)| {
+        let was_forbidden = verb == "network route" && rule["class"] == "forbidden";
+        shipped
+            .get(verb)
+            .is_some_and(|shipped| shipped["class"] == rule["class"] || was_forbidden)
+    };
+    given
+        .as_object()
+        .is_some_and(|verbs| verbs.iter().all(repeats))
 }
 
 /// The user's own text, short and on one line.

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::focus;
 pub use super::focus::Keyboard;
+use crate::browser::launcher::protocol::Request;
+use crate::browser::launcher::report::Page;
 use crate::browser::lifecycle::RunningBrowser;
-use crate::browser::link::Launcher;
-use crate::browser::wire::{Page, Request};
 use crate::os::budget::Budget;
 use crate::os::platform::tab_sync::{self, Consent};
 use crate::policy;
@@ -54,7 +54,7 @@ fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
 
     let record = RunningBrowser::running(home, browser.owner())
         .context("The browser ended during the check.")?;
-    let (mut launcher, budget) = (Launcher::connect(&record)?, || Budget::seconds(10));
+    let (mut launcher, budget) = (record.connect()?, || Budget::seconds(10));
     let page: Option<Page> = launcher.ask(Request::Peek(None), &budget())?;
     let keyboard = walk(&mut browser, || launcher.ask(Request::Frontmost, &budget()))?;
     let runtime = record.plan.runtime()?;

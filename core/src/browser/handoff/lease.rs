@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::browser::launcher::report::{Page, TargetId};
 use crate::browser::lifecycle::{Paths, RunningBrowser};
 use crate::browser::url;
-use crate::browser::wire::Page;
 use crate::os::process::Process;
 use crate::os::{files, ids};
 use crate::policy;
-use crate::state::home::{Home, Place};
+use crate::state::home::Home;
 use crate::state::owner::Owner;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Lease {
     pub profile: PathBuf,
     pub socket: PathBuf,
     pub tab: String,
-    pub target: String,
+    pub target: TargetId,
     pub chrome: Process,
     pub origin: String,
     pub goal: Option<String>,
@@ -43,8 +43,7 @@ pub struct Lease {
 }
 
 pub fn path(home: &Home, owner: &Owner) -> PathBuf {
-    home.join(Place::Handoffs)
-        .join(format!("{}.json", owner.name()))
+    Paths::of(home, owner).lease
 }
 
 pub fn read(home: &Home, owner: &Owner) -> Option<Lease> {
@@ -62,7 +61,6 @@ impl Lease {
         state: State,
         record: &RunningBrowser,
         page: &Page,
-        tab: &str,
         policy: &policy::Handoff,
     ) -> Result<Self> {
         let paths = Paths::of(&record.plan.home, &record.plan.owner);
@@ -71,7 +69,7 @@ impl Lease {
             session: paths.session,
             profile: record.profile.clone(),
             socket: paths.daemon,
-            tab: tab.to_owned(),
+            tab: page.tab.to_string(),
             target: page.target.clone(),
             chrome: record.chrome,
             origin: url::origin(&page.url),

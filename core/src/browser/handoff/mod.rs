@@ -1,6 +1,5 @@
 //! Login handoff: the agent waits, across turns, while the person signs in.
 
-pub mod detect;
 pub mod lease;
 mod present;
 
@@ -8,15 +7,17 @@ use anyhow::{Context, Result, bail, ensure};
 pub use present::{open_for_agent, open_for_person};
 
 use self::lease::{Lease, State};
+use crate::browser::launcher::protocol::Request;
+use crate::browser::launcher::report::{Health, Page};
+use crate::browser::launcher::{Launcher, PROMPTLY};
 use crate::browser::lifecycle::{self, RunningBrowser};
-use crate::browser::link::{Launcher, PROMPTLY};
-use crate::browser::reply::{cut, quote};
-use crate::browser::wire::{Health, Page, Request};
+use crate::browser::names;
+use crate::browser::quote::{cut, quote};
 use crate::os::budget::Budget;
 use crate::os::{files, ids};
+use crate::policy;
 use crate::state::home::Home;
 use crate::state::owner::Owner;
-use crate::{browser, policy};
 
 const GOAL_CHARACTERS: usize = 300;
 
@@ -27,7 +28,7 @@ const HEADLESS: &str = "A handoff to the person is impossible, because the brows
 fn connect(home: &Home, owner: &Owner, lease: &Lease) -> Result<Launcher> {
     match RunningBrowser::running(home, owner) {
         Some(record) if record.chrome == lease.chrome && record.profile == lease.profile => {
-            Launcher::connect(&record)
+            record.connect()
         }
         _ => bail!("The browser {}.", lifecycle::why_gone(home, owner).1),
     }
@@ -47,7 +48,6 @@ pub(crate) fn refuse_while_waiting(home: &Home, owner: &Owner) -> Result<()> {
 pub(crate) fn track(
     record: &RunningBrowser,
     page: &Page,
-    tab: &str,
     policy: &policy::Handoff,
 ) -> Result<Option<String>> {
     let (home, owner) = (&record.plan.home, &record.plan.owner);
@@ -60,7 +60,7 @@ pub(crate) fn track(
         }
         (Some(_), Some(held)) if held.target == page.target => Ok(None),
         (Some(signal), _) => {
-            Lease::new(State::Provisional, record, page, tab, policy)?.write(home, owner)?;
+            Lease::new(State::Provisional, record, page, policy)?.write(home, owner)?;
             let then = if record.plan.visible {
                 "If the person must do this, tell them and end your turn: the browser will wait for them. Never ask for \
                  their password."
@@ -77,7 +77,6 @@ pub(crate) fn start(
     home: &Home,
     owner: &Owner,
     page: &Page,
-    tab: &str,
     goal: Option<&str>,
     policy: &policy::Handoff,
 ) -> Result<String> {
@@ -85,14 +84,23 @@ pub(crate) fn start(
     let record = RunningBrowser::running(home, owner)
         .context("No page is open. Open the page for the person first.")?;
     ensure!(record.plan.visible, HEADLESS);
-    let mut lease = lease::waiting(home, owner).map_or_else(
-        || Lease::new(State::Waiting, &record, page, tab, policy),
-        Ok,
-    )?;
+    let mut lease = lease::waiting(home, owner)
+        .map_or_else(|| Lease::new(State::Waiting, &record, page, policy), Ok)?;
     lease.goal = goal
         .map(|goal| cut(goal.trim(), GOAL_CHARACTERS))
         .or(lease.goal);
     present::present(home, owner, lease)
+}
+
+/// Closes the browser, unless it waits for the person: then it returns what they are to be told.
+pub(crate) fn close_unless_waiting(home: &Home, owner: &Owner) -> Result<Option<String>> {
+    let waiting =
+        turn_end(home, owner).inspect_err(|error| tracing::warn!("no handoff: {error:#}"));
+    let waiting = waiting.unwrap_or_default();
+    if waiting.is_none() {
+        lifecycle::close(home, owner)?;
+    }
+    Ok(waiting)
 }
 
 /// At the end of a turn: the line for the person, if the browser is to wait for them.
@@ -109,20 +117,18 @@ pub fn turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
             let peek = |mut launcher: Launcher| {
                 launcher.ask::<Option<Page>>(Request::Peek(None), &Budget::seconds(4))
             };
-            let page = Launcher::connect(&record).and_then(peek)?;
+            let page = record.connect().and_then(peek)?;
             // One that is too busy to be asked is taken to be as it was.
             let was_login = |page: &Page| {
                 page.health == Health::Busy
                     && held.as_ref().is_some_and(|it| it.target == page.target)
             };
             let page = page.filter(|page| page.login.is_some() || was_login(page));
-            let tab = held.map(|held| held.tab).unwrap_or_default();
             let lease = |page| {
                 Lease::new(
                     State::Waiting,
                     &record,
                     &page,
-                    &tab,
                     &policy::overrides::load(home).handoff,
                 )
             };
@@ -152,7 +158,7 @@ pub(crate) fn inspect(home: &Home, owner: &Owner) -> Result<(Lease, Page)> {
     match look() {
         Ok(page) => Ok((lease, page)),
         Err(error) => {
-            browser::close(home, owner)?;
+            lifecycle::close(home, owner)?;
             bail!(
                 "{error} The handoff is over. A login that was finished before then still holds: open the page again to see."
             )
@@ -196,7 +202,7 @@ pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
             format!(
                 "{looks} Before any browsing, resolve the handoff with agent_browser_auth: success, wait or cancel. \
                  Use {} only if the person asks to see the browser.",
-                browser::open_tool(owner.harness)
+                names::open_tool(owner.harness)
             )
         }
         Err(ended) => ended.to_string(),

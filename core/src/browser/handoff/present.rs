@@ -4,8 +4,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::connect;
 use super::lease::{self, Lease};
-use crate::browser::link::{Launcher, PROMPTLY};
-use crate::browser::wire::{Page, Request};
+use crate::browser::launcher::protocol::Request;
+use crate::browser::launcher::report::{Page, TargetId};
+use crate::browser::launcher::{Launcher, PROMPTLY};
 use crate::os::budget::Budget;
 use crate::os::{env, platform};
 use crate::state::home::{Home, Place};
@@ -69,10 +70,8 @@ pub(super) fn present(home: &Home, owner: &Owner, mut lease: Lease) -> Result<St
 }
 
 /// A tab that could not be shown is no reason to end a handoff.
-pub(super) fn select(launcher: &mut Launcher, target: &str) {
-    if let Err(error) =
-        launcher.ask::<()>(Request::Select(target.to_owned()), &Budget::of(PROMPTLY))
-    {
+pub(super) fn select(launcher: &mut Launcher, target: &TargetId) {
+    if let Err(error) = launcher.ask::<()>(Request::Show(target.clone()), &Budget::of(PROMPTLY)) {
         tracing::warn!("the waiting tab was not selected: {error:#}");
     }
 }

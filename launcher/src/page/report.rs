@@ -1,0 +1,132 @@
+//! Asks pages what they are, without getting stuck on one that cannot answer.
+
+use aus_core::browser::launcher::report::{FrameId, Health, Page, Report, Tab, TargetId};
+use aus_core::browser::page::login::{self, Facts, Signal};
+use futures_util::future::join_all;
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::model::{Blocked, OwnQuery, PageModel};
+use super::{BUSY, FRAME_BUSY, links};
+use crate::browser::Browser;
+use crate::logs;
+use crate::state::Stage;
+
+/// What the page model says of one frame.
+#[derive(Debug, Default, Deserialize)]
+struct Look {
+    url: String,
+    title: String,
+    status: u16,
+    viewport: (u32, u32),
+    secrets: Vec<String>,
+    facts: Facts,
+}
+
+/// The driven page, and all the agent's news.
+pub async fn report(browser: &Browser) -> Report {
+    let driven = browser.state.borrow().driven.clone();
+    let (page, mut secrets) = match &driven {
+        Some(target) => describe(browser, target).await.unzip(),
+        None => (None, None),
+    };
+    let faults = logs::take_faults(browser).await;
+    let mut state = browser.state.borrow_mut();
+    secrets
+        .get_or_insert_default()
+        .append(&mut state.typed_secrets);
+    let tabs = state.own_tabs().map(|tab| Tab {
+        target: tab.target.clone(),
+        number: tab.number,
+        url: tab.url.clone(),
+        opener: tab.opener.clone(),
+    });
+    Report {
+        page: page.filter(|page| state.tab(&page.target).is_some()),
+        tabs: tabs.collect(),
+        tab_changes: state.tab_changes,
+        dialog: state.dialog().map(|(_, dialog)| dialog.clone()),
+        press: state.action.press,
+        news: state.take_news(),
+        secrets: secrets.unwrap_or_default(),
+        faults,
+        unfinished: None,
+    }
+}
+
+async fn look(model: &PageModel<'_>, frame: &FrameId) -> Option<Look> {
+    let looked = model.ask_plainly(frame, &OwnQuery::Look).await;
+    if looked.as_ref().is_err_and(|error| !error.is::<Blocked>()) {
+        tracing::warn!("the page model could not look at a frame");
+    }
+    looked.ok()
+}
+
+/// A tab's page, and the secrets that stand in its fields.
+pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec<String>)> {
+    let model = PageModel::of(browser, target.clone());
+    let was_leaving = browser.with_tab(target, |tab| tab.stage == Stage::Started)?;
+    let main_frame = model.main_frame();
+    let main = timeout(
+        if was_leaving { FRAME_BUSY } else { BUSY },
+        look(&model, &main_frame),
+    );
+    let inside = model.frames_inside(&main_frame);
+    let inside = join_all(
+        inside
+            .iter()
+            .map(|frame| timeout(FRAME_BUSY, describe_frame(&model, frame))),
+    );
+    let (main, inside) = tokio::join!(main, inside);
+
+    let state = browser.state.borrow();
+    let tab = state.tab(target)?;
+    let health = match main {
+        _ if tab.crashed => Health::Crashed,
+        _ if tab.stage == Stage::Started => Health::Leaving,
+        Err(_) if !was_leaving => Health::Busy,
+        _ => Health::Responding,
+    };
+    let known = || Look {
+        url: tab.url.clone(),
+        title: tab.title.clone(),
+        ..Look::default()
+    };
+    let mut main = main.ok().flatten().unwrap_or_else(known);
+    // Chrome's error page has an address and a title of its own.
+    if main.url.starts_with("chrome-error:") {
+        (main.url, main.title) = (tab.url.clone(), String::new());
+    }
+    // HTTP authentication asks in a dialog of Chrome's own, over an error page.
+    main.facts.password |= tab.failure.as_deref() == Some("net::ERR_INVALID_AUTH_CREDENTIALS");
+    let mut login = login::signal(&main.url, main.facts);
+    for (signal, mut held) in inside.into_iter().flatten().flatten() {
+        login = login.into_iter().chain(signal).min();
+        main.secrets.append(&mut held);
+    }
+    let page = Page {
+        target: target.clone(),
+        tab: tab.number,
+        document: tab.document,
+        url: main.url,
+        title: main.title,
+        status: main.status,
+        failure: tab.failure.clone(),
+        own_certificate: tab.has_own_certificate(),
+        health,
+        viewport: main.viewport,
+        login,
+    };
+    Some((page, main.secrets))
+}
+
+async fn describe_frame(
+    model: &PageModel<'_>,
+    frame: &FrameId,
+) -> Option<(Option<Signal>, Vec<String>)> {
+    let Look { facts, secrets, .. } = look(model, frame).await?;
+    // A frame's address says little: "Sign in with" buttons are frames on pages that are no logins.
+    let signal = login::signal("", facts);
+    let is_shown = signal.is_some() && links::is_shown(model, frame).await;
+    Some((signal.filter(|_| is_shown), secrets))
+}

@@ -1,0 +1,5 @@
+//! Chrome and agent-browser's daemon as processes: their start, their life and their end.
+
+pub mod children;
+pub mod last_words;
+pub mod lifetime;

@@ -1,0 +1,102 @@
+/** Checks where a press lands, and keeps one that would land on another element from reaching the page. */
+
+import { capture } from "./channel.js";
+import { ancestry, elementAt } from "./dom.js";
+
+/** @typedef {"landed" | "missed" | "slipped" | "dragging" | "dropped"} Outcome */
+
+/** An action that was cut short must not leave the page deaf to the person. */
+const LONGEST_GUARD = 20_000;
+
+/** @type {{targets: Element[], until: number, outcome?: Outcome, place?: string} | null} */
+let expected = null;
+
+/** @type {(outcome: Outcome) => void} */
+let report = () => {};
+
+/** @param {Element[]} targets None if the press is meant for a child frame. */
+export function expectPress(targets) {
+  expected = { targets, until: performance.now() + LONGEST_GUARD };
+}
+
+export function expectNoPress() {
+  expected = null;
+}
+
+/** @param {MouseEvent} event @param {Element[]} targets */
+function reaches(event, targets) {
+  // The event's own path leaves out what is in closed shadow roots.
+  const path = [...event.composedPath(), ...ancestry(elementAt(event.clientX, event.clientY))];
+  return targets.some((target) => path.includes(target));
+}
+
+/** @param {Element[]} targets */
+function placeOf(targets) {
+  const box = targets[targets.length - 1]?.getBoundingClientRect();
+  return box?.width ? `${Math.round(box.x)} ${Math.round(box.y)}` : undefined;
+}
+
+/** @param {MouseEvent} event */
+function guard(event) {
+  if (!event.isTrusted || !expected || performance.now() > expected.until) return;
+  const { targets } = expected;
+  const before = expected.outcome;
+  if (event.type === "pointerdown" && !before) {
+    expected.outcome = reaches(event, targets) ? "landed" : "missed";
+    expected.place = placeOf(targets);
+  } else if (event.type === "pointerup" && before === "landed" && !reaches(event, targets)) {
+    // A press that opens something over its target has worked. One whose target has moved away clicks nothing.
+    const place = placeOf(targets);
+    if (place !== undefined && place !== expected.place) expected.outcome = "slipped";
+  } else if (event.type === "dragstart") {
+    expected.outcome = "dragging";
+  }
+  if (expected.outcome && expected.outcome !== before) report(expected.outcome);
+  if (expected.outcome === "missed") {
+    event.stopImmediatePropagation();
+    event.preventDefault();
+  }
+}
+
+/**
+ * Chrome's own menu would take the keyboard. It is cancelled after the page's last listener, since a page may open
+ * its own menu only for an event that has not been cancelled.
+ *
+ * @param {MouseEvent} event @param {() => boolean} isAgents
+ */
+function cancelNativeMenu(event, isAgents) {
+  if (!isAgents()) return;
+  const ended = new AbortController();
+  const cancel = (/** @type {Event} */ seen) => {
+    if (seen.cancelBubble || (seen.currentTarget === window && seen.eventPhase === Event.BUBBLING_PHASE))
+      seen.preventDefault();
+  };
+  for (const target of event.composedPath()) {
+    for (const isCapture of [true, false])
+      target.addEventListener("contextmenu", cancel, { capture: isCapture, signal: ended.signal });
+  }
+  setTimeout(() => ended.abort());
+}
+
+/**
+ * @param {(outcome: Outcome) => void} reportOutcome
+ *
+ * @param {() => boolean} isAgents Whether input is now the agent's.
+ */
+export function watchPresses(reportOutcome, isAgents) {
+  report = reportOutcome;
+  const types = [
+    "pointerdown",
+    "mousedown",
+    "pointerup",
+    "mouseup",
+    "click",
+    "auxclick",
+    "dblclick",
+    "contextmenu",
+    "dragstart",
+  ];
+  for (const type of types) capture(type, guard);
+  capture("drop", (/** @type {DragEvent} */ event) => event.isTrusted && isAgents() && report("dropped"));
+  capture("contextmenu", (event) => cancelNativeMenu(event, isAgents));
+}

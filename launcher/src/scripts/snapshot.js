@@ -1,0 +1,59 @@
+/** The page as a list of nodes, overlays first. */
+
+import { factsOf } from "./node.js";
+import { overlays } from "./overlay.js";
+import { narrowed } from "./search.js";
+import { Walker } from "./tree.js";
+
+/** @typedef {import("./node.js").TreeNode} TreeNode */
+
+/**
+ * Nodes with their depth, in the order of their lines.
+ *
+ *
+ * @param {TreeNode[]} nodes
+ *
+ * @returns {Generator<[TreeNode, number]>}
+ */
+export function* flatten(nodes, depth = 0) {
+  for (const node of nodes) {
+    yield [node, depth];
+    if (node.children.length > 0) yield* flatten(node.children, depth + 1);
+  }
+}
+
+/** @param {TreeNode[]} nodes @returns {TreeNode[]} */
+function controlsOf(nodes) {
+  return nodes.flatMap((node) => {
+    const children = controlsOf(node.children);
+    const isKept = node.usable || node.role.endsWith("dialog");
+    return isKept
+      ? [{ ...node, children: node.element instanceof HTMLSelectElement ? node.children : children }]
+      : children;
+  });
+}
+
+/**
+ * @param {{within: Element | null, room: number, controls_only: boolean, urls: boolean, grep: string[] | null}} wanted
+ */
+export function snapshot({ within, room, controls_only: controlsOnly, urls, grep }) {
+  const first = within === null ? overlays() : [];
+  const root = within ?? document.documentElement;
+  const walker = new Walker({
+    room: grep === null ? room : Infinity,
+    controlsOnly,
+    skips: (element) => first.includes(element),
+  });
+  let nodes = [...first, root].flatMap((part) => (part ? walker.walk(part) : []));
+  if (controlsOnly) nodes = controlsOf(nodes);
+  if (grep !== null) nodes = narrowed(nodes, grep, urls);
+
+  const facts = [];
+  let left = grep === null ? Infinity : room;
+  for (const [node, depth] of flatten(nodes)) {
+    if (left <= 0) return { nodes: facts, complete: false };
+    left -= node.name.length + (node.value?.length ?? 0) + (node.cells?.join("").length ?? 0) + (node.usable ? 16 : 3);
+    facts.push(factsOf(node, depth, urls));
+  }
+  return { nodes: facts, complete: !walker.isCutShort };
+}

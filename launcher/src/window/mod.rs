@@ -1,0 +1,4 @@
+//! Chrome's window: which tab it shows, and how large its viewport is.
+
+pub mod tabs;
+pub mod viewport;

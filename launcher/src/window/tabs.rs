@@ -1,0 +1,206 @@
+//! Keeps the tab that is shown the one that is driven, without activating Chrome.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use aus_core::browser::launcher::report::TargetId;
+use aus_core::browser::lifecycle::{self, Ending};
+use aus_core::os::budget::Budget;
+use aus_core::os::files;
+use aus_core::os::platform::tab_sync::{self, Selection};
+use aus_core::state::owner::AgentId;
+use serde_json::json;
+use tokio::sync::Mutex;
+use tokio::time::{sleep, timeout};
+
+use crate::browser::Browser;
+use crate::cdp::SessionId;
+use crate::state::State;
+
+const WORKER: &str = "aus-select.js";
+const PATIENCE: Duration = Duration::from_secs(8);
+
+#[derive(Default)]
+pub struct Selector {
+    /// The session on the extension's worker. It is loaded when a second tab first needs it.
+    worker: Mutex<Option<SessionId>>,
+    /// The tab that was last shown, with the count of tab changes at the time.
+    shown: RefCell<Option<(TargetId, u64)>>,
+}
+
+/// Shows a tab, unless that has been done since a tab last opened or closed. One that closes meanwhile is no error.
+pub async fn show_once(browser: &Browser, target: &TargetId) -> Result<()> {
+    let wanted = Some((target.clone(), browser.state.borrow().tab_changes));
+    if *browser.tabs.shown.borrow() == wanted {
+        return Ok(());
+    }
+    let shown = show(browser, target).await;
+    if browser.state.borrow().tab(target).is_some() {
+        shown
+    } else {
+        Ok(())
+    }
+}
+
+/// The person may turn to any tab.
+pub fn forget_shown(browser: &Browser) {
+    browser.tabs.shown.take();
+}
+
+pub async fn show(browser: &Browser, target: &TargetId) -> Result<()> {
+    let changes = browser.state.borrow().tab_changes;
+    select(browser, target).await?;
+    browser.tabs.shown.replace(Some((target.clone(), changes)));
+    Ok(())
+}
+
+async fn select(browser: &Browser, target: &TargetId) -> Result<()> {
+    let (urls, index) = {
+        let tabs = &browser.state.borrow().tabs;
+        (
+            tabs.iter().map(|tab| tab.url.clone()).collect::<Vec<_>>(),
+            tabs.iter().position(|tab| tab.target == *target),
+        )
+    };
+    let Some(index) = index.filter(|_| urls.len() > 1) else {
+        return Ok(());
+    };
+    if cfg!(target_os = "macos") && browser.plan().visible {
+        let pid = browser.record.chrome.pid;
+        let scripted = tokio::task::spawn_blocking(move || {
+            tab_sync::select(pid, &urls, index, &Budget::seconds(3))
+        });
+        if let Ok(Ok(Selection::Selected)) = scripted.await {
+            return Ok(());
+        }
+    }
+    let by_extension = async {
+        let mut worker = browser.tabs.worker.lock().await;
+        let session = match worker.take() {
+            Some(session) => session,
+            None => load_extension(browser).await?,
+        };
+        browser
+            .cdp
+            .evaluate(&session, &format!("select({})", json!(target)))
+            .await?;
+        *worker = Some(session);
+        anyhow::Ok(())
+    };
+    timeout(PATIENCE, by_extension)
+        .await
+        .map_err(Into::into)
+        .flatten()
+        .context("The tab could not be shown")
+}
+
+/// Returns a session on the worker, which also keeps Chrome from stopping it.
+async fn load_extension(browser: &Browser) -> Result<SessionId> {
+    let folder = lifecycle::scratch(&browser.plan().home, &browser.plan().owner).join("extension");
+    files::write_atomic(
+        &folder.join("manifest.json"),
+        include_bytes!("extension/manifest.json"),
+    )?;
+    files::write_atomic(
+        &folder.join(WORKER),
+        include_bytes!("extension/aus-select.js"),
+    )?;
+    let loaded = browser
+        .cdp
+        .call(None, "Extensions.loadUnpacked", &json!({"path": folder}))
+        .await?;
+    let url = format!(
+        "chrome-extension://{}/{WORKER}",
+        loaded["id"].as_str().unwrap_or_default()
+    );
+    let mut session = None;
+    loop {
+        if session.is_none() {
+            let targets = browser
+                .cdp
+                .call(
+                    None,
+                    "Target.getTargets",
+                    &json!({"filter": [{"type": "service_worker"}]}),
+                )
+                .await?;
+            if let Some(worker) = targets["targetInfos"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .find(|info| info["url"] == url)
+            {
+                let attach = json!({"targetId": worker["targetId"], "flatten": true});
+                let mut attached = browser
+                    .cdp
+                    .call(None, "Target.attachToTarget", &attach)
+                    .await?;
+                session = Some(serde_json::from_value::<SessionId>(
+                    attached["sessionId"].take(),
+                )?);
+            }
+        }
+        // No event says that a worker's script has run.
+        if let Some(session) = &session
+            && browser.cdp.evaluate(session, "typeof select").await? == "function"
+        {
+            return Ok(session.clone());
+        }
+        sleep(Duration::from_millis(3)).await;
+    }
+}
+
+/// The first navigation's invariant: no tab but the driven one and the popups of pages.
+pub async fn close_strays(browser: &Browser) -> Result<()> {
+    let strays = |state: &State| {
+        let strays = state
+            .own_tabs()
+            .filter(|tab| Some(&tab.target) != state.driven.as_ref() && tab.opener.is_none());
+        strays.map(|tab| tab.target.clone()).collect()
+    };
+    close(browser, strays)
+        .await
+        .context("The browser has tabs that are not this task's and that would not close.")
+}
+
+/// If they are the last, the browser closes in good order, which saves its cookies.
+pub async fn close_those_of(browser: &Browser, agent: Option<&AgentId>) -> Result<()> {
+    let theirs = |state: &State| -> Vec<_> {
+        let theirs = state.tabs.iter().filter(|tab| tab.agent.as_ref() == agent);
+        theirs.map(|tab| tab.target.clone()).collect()
+    };
+    let (count, all) = (
+        theirs(&browser.state.borrow()).len(),
+        browser.state.borrow().tabs.len(),
+    );
+    if count == all && all > 0 {
+        browser.end(Ending::Closed);
+        return Ok(());
+    }
+    close(browser, theirs).await
+}
+
+async fn close(browser: &Browser, chosen: impl Fn(&State) -> Vec<TargetId>) -> Result<()> {
+    for target in chosen(&browser.state.borrow()) {
+        browser
+            .cdp
+            .send(None, "Target.closeTarget", &json!({"targetId": target}));
+    }
+    let have_closed = browser
+        .comes_true(PATIENCE, |state| chosen(state).is_empty())
+        .await;
+    ensure!(have_closed, "A tab would not close.");
+    Ok(())
+}
+
+pub async fn await_closed(browser: &Browser, target: &TargetId) -> Result<()> {
+    close(browser, |state| {
+        state
+            .tab(target)
+            .map(|tab| tab.target.clone())
+            .into_iter()
+            .collect()
+    })
+    .await
+}
