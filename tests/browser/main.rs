@@ -1,13 +1,23 @@
 //! The browser through `aus serve`, on real Chromium in a real window.
 #![allow(clippy::unwrap_used, clippy::print_stderr)]
 
+mod aim;
 mod apps;
+mod changes;
+mod choice;
+mod debugging;
 mod detector;
 mod handoff;
 mod isolation;
+mod keys;
 mod lifecycle;
+mod pictures;
+mod reading;
+mod secrets;
 mod small;
 mod truth;
+mod waiting;
+mod wrong_page;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -72,6 +82,34 @@ impl Browser {
         self.ok(json!([["open", url], ["snapshot"]]))
     }
 
+    /// Shows a page in which `hit(x)` records `x`.
+    #[track_caller]
+    fn show_body(&mut self, body: &str) -> String {
+        let hit = "const hit = (what) => { document.title += ` ${what}` }";
+        self.show(
+            "/",
+            &format!("<!doctype html><title>hits:</title><script>{hit}</script><body>{body}"),
+        )
+    }
+
+    /// What the page has recorded, with spaces between.
+    #[track_caller]
+    fn hits(&mut self) -> String {
+        let title = self.text(json!(["get", "title"]));
+        title.trim_start_matches("hits:").trim().to_owned()
+    }
+
+    /// The page's text in the reply to one command.
+    #[track_caller]
+    fn text(&mut self, command: Value) -> String {
+        page_text(&self.ok(Value::Array(vec![command]))).to_owned()
+    }
+
+    /// The site's URL under another name, which makes it another site to Chrome.
+    fn other_site(&self, path: &str) -> String {
+        self.site.url(path).replace("127.0.0.1", "localhost")
+    }
+
     fn record(&self) -> RunningBrowser {
         record(&self.sandbox).unwrap()
     }
@@ -132,6 +170,17 @@ fn reference(snapshot: &str, element: &str) -> String {
         .next()
         .unwrap()
         .to_owned()
+}
+
+/// What stands between a reply's last marks.
+#[track_caller]
+fn page_text(reply: &str) -> &str {
+    let marked = reply
+        .rsplit_once("<page-text>\n")
+        .and_then(|(_, rest)| rest.split_once("\n</page-text>"));
+    marked
+        .unwrap_or_else(|| panic!("no page text in\n{reply}"))
+        .0
 }
 
 #[track_caller]

@@ -86,7 +86,7 @@ fi
 
 lock() { cksum <"$here/$1/package-lock.json"; }
 
-debian chromium xvfb xauth openbox icewm xdotool wmctrl x11-utils iproute2 curl unzip zip tmux fonts-noto-cjk \
+debian chromium xvfb xauth openbox openssl icewm xdotool wmctrl x11-utils iproute2 curl unzip zip tmux fonts-noto-cjk \
   python3-venv dbus at-spi2-core python3-gi gir1.2-gtk-3.0 gir1.2-atspi-2.0
 once node 22.19 node_22
 once main "$(lock main)" main_set

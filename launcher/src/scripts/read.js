@@ -1,6 +1,7 @@
 /** Answers about one element, or about the text of the page. */
 
 import { outOfFrame } from "./aim.js";
+import { ancestry } from "./dom.js";
 import { select } from "./locate.js";
 import { Obstacle } from "./obstacle.js";
 import { frameElement, frameIds } from "./refs.js";
@@ -101,8 +102,24 @@ export function frameOf({ element }) {
   return frame;
 }
 
-/** Where the viewport is in the page, and how wide a picture of all the page would be. */
+/** Where the viewport is in the page, and how large the page is. */
 export function viewport() {
-  const bounds = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
-  return { bounds, page_width: document.scrollingElement?.scrollWidth ?? innerWidth };
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  return {
+    bounds: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    page: { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) },
+    pixel_ratio: devicePixelRatio,
+  };
+}
+
+/**
+ * A selector that finds an element by its place alone. One in a shadow root is stood for by its host.
+ *
+ * @param {{element: Element}} wanted
+ */
+export function pathOf({ element }) {
+  const steps = ancestry(element)
+    .filter((it) => it.getRootNode() === document && it.parentElement)
+    .map((it) => `:nth-child(${[...(it.parentElement?.children ?? [])].indexOf(it) + 1})`);
+  return [":root", ...steps.toReversed()].join(" > ");
 }

@@ -134,7 +134,7 @@ export function asThing(node, use, { isSure, inControl }) {
   const hasRoom = children.length > 0 || (width > 0 && height > 0);
   const isAdornment = inControl && !isSure && !node.name && children.length === 0 && !node.element.closest("[role]");
   node.usable = hasRoom && !isRoundOneControl && !isAdornment && (isSure || isSmall || isItem || use === "droppable");
-  if (!node.usable) return node.role === "generic" && !node.name ? children : tidy(node, children);
+  if (!node.usable) return /^(generic|image)$/.test(node.role) && !node.name ? children : tidy(node, children);
 
   if (node.role === "generic") node.role = use;
   else if (use === "draggable") Object.assign(node.states, { draggable: true });

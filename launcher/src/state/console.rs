@@ -9,7 +9,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::bounded::{self, Bounded};
-use super::network::is_favicon;
+use super::network::is_pages_own;
 use crate::cdp::SessionId;
 use crate::cdp::events::{LogEntry, RuntimeEvent};
 use crate::cdp::runtime::{CallFrame, ExceptionDetails, Preview, RemoteObject, StackTrace};
@@ -180,7 +180,7 @@ fn chromes(entry: LogEntry) -> Option<(Source, Level, String)> {
         _ => return None,
     };
     match entry.url {
-        Some(url) if is_favicon(&url) => None,
+        Some(url) if url.starts_with("http") && !is_pages_own(&url) => None,
         Some(url) if entry.source == "network" && entry.network_request_id.is_some() => {
             Some((Source::Network, level, format!("{} {url}", entry.text)))
         }

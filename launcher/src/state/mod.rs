@@ -395,7 +395,7 @@ impl State {
         let is_driven = self.is_driven(index);
         let tab = &mut self.tabs[index];
         match event {
-            NetworkEvent::Sent(sent) if sent.request.url.starts_with("http") => {
+            NetworkEvent::Sent(sent) if network::is_pages_own(&sent.request.url) => {
                 let is_caused = is_driven && self.awaited.is_caused(&sent);
                 self.activity += u64::from(is_driven && self.awaited.begin(&sent, session));
                 if !self.is_persons {

@@ -51,9 +51,9 @@ impl bounded::Entry for Entry {
 #[derive(Debug, Default)]
 pub struct NetworkLog(Bounded<Entry>);
 
-/// Chrome asks for it by itself, and a site need not have one.
-pub fn is_favicon(url: &str) -> bool {
-    url.ends_with("/favicon.ico")
+/// Chrome asks for an icon by itself, and a site need not have one.
+pub fn is_pages_own(url: &str) -> bool {
+    url.starts_with("http") && !url.ends_with("/favicon.ico")
 }
 
 fn bounded_headers(headers: impl IntoIterator<Item = (String, String)>) -> Vec<(String, String)> {
@@ -89,9 +89,6 @@ impl NetworkLog {
             self.update(&request_id, |entry| {
                 (entry.is_redirect, entry.ended_at) = (true, Some(timestamp));
             });
-        }
-        if is_favicon(&request.url) {
-            return;
         }
         let (method, url) = (request.method, cut(&request.url, LONGEST_TEXT));
         self.0.push(Entry {

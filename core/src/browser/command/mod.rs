@@ -168,7 +168,7 @@ pub enum Inspection {
     Request(u64),
     Accessibility {
         tags: Option<String>,
-        selector: Option<String>,
+        within: Option<Target>,
     },
     Vitals,
     Cookies,

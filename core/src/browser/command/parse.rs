@@ -266,7 +266,10 @@ pub fn requests(arguments: &mut Arguments) -> Result<Inspection> {
 pub fn accessibility(arguments: &mut Arguments) -> Result<Inspection> {
     Ok(Inspection::Accessibility {
         tags: arguments.option(&["--tags"])?,
-        selector: arguments.option(&["--selector", "-s"])?,
+        within: arguments
+            .option(&["--selector", "-s"])?
+            .as_deref()
+            .map(arguments::target),
     })
 }
 

@@ -99,7 +99,7 @@ pub const VERBS: &[Verb] = &[
     verb("errors", LOG, |it| parse::inspect(it, |it| Ok(Inspection::Errors(parse::extent(it))))),
     verb("network requests", "[--all] [--clear] [--type TYPES] [--method METHOD] [--status 4xx]", |it| parse::inspect(it, parse::requests)),
     verb("network request", "N", |it| parse::inspect(it, |it| it.number("request's number").map(Inspection::Request))),
-    verb("a11y", "[--tags TAGS] [--selector CSS]", |it| parse::inspect(it, parse::accessibility)),
+    verb("a11y", "[--tags TAGS] [--selector SELECTOR]", |it| parse::inspect(it, parse::accessibility)),
     verb("vitals", "", |it| parse::inspect(it, |_| Ok(Inspection::Vitals))),
     verb("screenshot", "[SELECTOR] [PATH] [--full] [--annotate]", parse::screenshot),
     verb("pdf", "[PATH]", parse::pdf),

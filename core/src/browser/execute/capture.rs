@@ -76,29 +76,44 @@ impl Run<'_> {
         saved?;
 
         let mut bytes = fs_err::read(&to.path)?;
-        let shown_width = if whole_page {
-            viewport.page_width
+        let (width, height) = size_of_picture(&bytes)?;
+        let density = if whole_page {
+            viewport.pixel_ratio
         } else {
-            viewport.bounds.width
+            f64::from(width) / viewport.bounds.width
         };
-        let density = f64::from(size_of_picture(&bytes)?.0) / shown_width;
-        if let Some(mut part) = part {
-            if whole_page {
-                part.x += viewport.bounds.x;
-                part.y += viewport.bounds.y;
-            }
-            let [x, y, width, height] =
-                [part.x, part.y, part.width, part.height].map(|side| pixels(side * density));
+        let in_picture = match part {
+            Some(part) if whole_page => Bounds {
+                x: part.x + viewport.bounds.x,
+                y: part.y + viewport.bounds.y,
+                ..part
+            },
+            Some(part) => part,
+            None if whole_page => viewport.page,
+            None => Bounds {
+                x: 0.0,
+                y: 0.0,
+                ..viewport.bounds
+            },
+        };
+        let Bounds {
+            x,
+            y,
+            width: wide,
+            height: high,
+        } = in_picture;
+        let [x, y, across, down] = [x, y, wide, high].map(|side| pixels(side * density));
+        // Fractions of a pixel are no reason to encode it again.
+        if across + 2 < width || down + 2 < height {
             bytes = altered(&bytes, |whole| {
-                whole.crop_imm(x, y, width.max(1), height.max(1))
+                whole.crop_imm(x, y, across.max(1), down.max(1))
             })?;
             files::write_atomic(&to.path, &bytes)?;
         }
-        let (width, height) = size_of_picture(&bytes)?;
-        let in_page = |side| pixels(f64::from(side) / density).max(1);
-        if in_page(width) != width {
+        if (density - 1.0).abs() > f64::EPSILON {
+            let [wide, high] = [wide, high].map(|side| pixels(side).max(1));
             bytes = altered(&bytes, |it| {
-                it.resize_exact(in_page(width), in_page(height), FilterType::Triangle)
+                it.resize_exact(wide, high, FilterType::Triangle)
             })?;
         }
         let (image, shrunk) = picture::fit(bytes)?;

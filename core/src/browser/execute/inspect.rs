@@ -35,7 +35,12 @@ impl Run<'_> {
                     &self.session.secrets,
                 )
             }
-            Inspection::Accessibility { tags, selector } => {
+            Inspection::Accessibility { tags, within } => {
+                // The daemon would run the model's own selector on the page with its secrets.
+                let element = self.resolve_part(within.as_ref())?;
+                let selector: Option<String> = element
+                    .map(|element| self.query(Query::PathOf { element }))
+                    .transpose()?;
                 let action = Action::Audit {
                     tags: tags.as_deref(),
                     selector: selector.as_deref(),

@@ -69,7 +69,7 @@ impl Run<'_> {
         }
     }
 
-    fn resolve_part(&mut self, target: Option<&Target>) -> Result<Option<Ref>> {
+    pub(super) fn resolve_part(&mut self, target: Option<&Target>) -> Result<Option<Ref>> {
         target.map(|target| self.resolve_first(target)).transpose()
     }
 

@@ -123,7 +123,8 @@ pub struct Bounds {
 pub struct Viewport {
     /// Its place in the page.
     pub bounds: Bounds,
-    pub page_width: f64,
+    pub page: Bounds,
+    pub pixel_ratio: f64,
 }
 
 /// What became of a press, or of the drag that it began.

@@ -55,6 +55,8 @@ pub enum Query {
     ReadList { element: Ref },
     /// The id of the frame in this element: `FrameId`.
     FrameOf { element: Ref },
+    /// A selector for it that compares no value: `String`.
+    PathOf { element: Ref },
     /// `Option<FileField>`.
     FileField { element: Ref },
     /// `ClickEffect`.
@@ -112,6 +114,7 @@ impl Query {
             | Self::ReadBox { element }
             | Self::ReadList { element }
             | Self::FrameOf { element }
+            | Self::PathOf { element }
             | Self::FileField { element }
             | Self::ClickEffect { element }
             | Self::Aim { element, .. }

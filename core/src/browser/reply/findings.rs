@@ -1,14 +1,20 @@
 //! The results of `a11y` and `vitals`, as short lists.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
-use super::lines;
+use regex::Regex;
+
 use super::mask::Secrets;
+use super::{credentials, lines};
 use crate::browser::daemon::answers::Audit;
 use crate::browser::page::facts::{Metric, Vital};
 use crate::browser::quote::cut;
 
 const MOST_CULPRITS: usize = 3;
+
+static VALUE_TEST: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\[value="(?:[^"\\]|\\.)*"\]"#).expect("the pattern is valid"));
 
 /// Each rule that is broken, the worst first, with a few of the elements that break it.
 pub fn audit(mut audit: Audit, secrets: &Secrets) -> String {
@@ -22,7 +28,13 @@ pub fn audit(mut audit: Audit, secrets: &Secrets) -> String {
             violation.id, violation.help, violation.node_count
         );
         for culprit in violation.nodes.iter().take(MOST_CULPRITS) {
-            let _ = writeln!(text, " {}", cut(&secrets.text(culprit.selector()), 120));
+            // A field's value may be all that tells it from the others, and may be a secret.
+            let selector = VALUE_TEST.replace_all(culprit.selector(), "[value]");
+            let _ = writeln!(
+                text,
+                " {}",
+                cut(&credentials::in_urls(&selector, secrets), 120)
+            );
         }
     }
     text

@@ -1,0 +1,81 @@
+//! Keys are real, and a field or editor ends up holding exactly what was asked for.
+
+use serde_json::json;
+
+use crate::{Browser, has, on_both_versions};
+
+#[test]
+fn each_character_is_a_key() {
+    on_both_versions(|b| {
+        b.show_body("<input onkeyup='hit(`${event.key}:${event.keyCode}`)'>");
+        b.ok(json!([
+            ["type", "input", "Tu+"],
+            ["keyboard", "type", "ré"],
+            ["press", "F2"]
+        ]));
+        assert_eq!(b.hits(), "T:84 u:85 +:187 r:82 é:0 F2:113");
+        assert_eq!(b.text(json!(["get", "value", "input"])), "Tu+ré");
+        has(&b.error(json!([["press", "Entr"]])), &["is not a key"]);
+
+        b.show_body("<input value=kept onkeydown='return false'>");
+        has(
+            &b.error(json!([["type", "input", "x"]])),
+            &["holds \"kept\""],
+        );
+    });
+}
+
+#[test]
+fn keys_do_not_follow_a_page_that_leaves() {
+    let mut b = Browser::start();
+    b.site
+        .page("/next", "<input autofocus oninput='fetch(`/wrong`)'>");
+    b.show_body("<input oninput='location = `/next`'>");
+    has(
+        &b.error(json!([["type", "input", "x".repeat(2000)]])),
+        &["before this was finished"],
+    );
+    assert!(b.site.requests_to("/wrong").is_empty());
+}
+
+#[test]
+fn the_applications_own_state_equals_the_text() {
+    on_both_versions(|b| {
+        b.show_body(
+            "<input id=field value=old oninput='hit(`[${this.value}]`)' onchange='hit(`changed`)'><input id=other>\
+             <div id=editor role=textbox tabindex=0 style='white-space:pre'>old</div>\
+             <script>const context = editor.editContext = new EditContext({text: 'old'});\
+             context.ontextupdate = () => editor.textContent = context.text</script>",
+        );
+        b.ok(json!([
+            ["fill", "#field", "new"],
+            ["fill", "#field", ""],
+            ["focus", "#other"]
+        ]));
+        assert_eq!(b.hits(), "[new] changed [] changed");
+        b.ok(json!([["fill", "#editor", "if (a) {\n  b\n}"]]));
+        assert_eq!(
+            b.text(json!(["get", "text", "#editor"])),
+            "if (a) {\n  b\n}"
+        );
+    });
+}
+
+#[test]
+fn a_mixed_box_is_unchecked_or_refused() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<div id=cycles role=checkbox aria-checked=mixed onclick='this.ariaChecked = this.ariaChecked != `true`'>All</div>\
+         <div id=stuck role=checkbox aria-checked=mixed>Stuck</div><input type=radio checked>",
+    );
+    b.ok(json!([["uncheck", "#cycles"]]));
+    assert_eq!(
+        b.text(json!(["get", "attr", "#cycles", "aria-checked"])),
+        "false"
+    );
+    has(&b.error(json!([["uncheck", "#stuck"]])), &["still mixed"]);
+    has(
+        &b.error(json!([["uncheck", "input"]])),
+        &["by checking another"],
+    );
+}

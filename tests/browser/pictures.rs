@@ -1,0 +1,82 @@
+//! A screenshot is in the page's own pixels, so that a point read from it can be clicked.
+
+use std::os::unix::fs::PermissionsExt;
+
+use aus_rig::{Sandbox, tools};
+use image::RgbImage;
+use serde_json::{Value, json};
+
+use crate::{Browser, has};
+
+const PAGE: &str = "<body style='margin:0;height:1500px'><button id=red onclick='hit(`red`)' \
+    style='position:absolute;left:600px;top:400px;width:40px;height:20px;border:0;background:#f00'></button>";
+
+fn picture(b: &mut Browser, command: Value) -> RgbImage {
+    let reply = b.call(Value::Array(vec![command]));
+    assert_eq!(reply.images.len(), 1, "{}", reply.text);
+    image::load_from_memory(&reply.images[0].1)
+        .unwrap()
+        .into_rgb8()
+}
+
+/// A browser on a screen with so many pixels to each of the page's.
+fn on_dense_screen(ratio: &str) -> Browser {
+    let sandbox = Sandbox::new().with_browser();
+    let chrome = sandbox.project().join("dense-chrome");
+    let script = format!(
+        "#!/bin/sh\nexec '{}' --force-device-scale-factor={ratio} \"$@\"\n",
+        tools::chromium().display()
+    );
+    std::fs::write(&chrome, script).unwrap();
+    std::fs::set_permissions(&chrome, std::fs::Permissions::from_mode(0o755)).unwrap();
+    Browser::with(sandbox.env("AUS_CHROME_PATH", chrome))
+}
+
+#[test]
+fn a_point_in_the_picture_can_be_clicked_on_any_screen() {
+    for ratio in ["1", "1.5", "2"] {
+        let mut b = on_dense_screen(ratio);
+        b.show_body(&format!("{PAGE}<script>hit(devicePixelRatio)</script>"));
+        let whole = picture(&mut b, json!(["screenshot"]));
+        assert_eq!(whole.dimensions(), (1024, 700), "at {ratio}");
+        let (x, y, _) = whole
+            .enumerate_pixels()
+            .find(|(_, _, pixel)| pixel.0 == [255, 0, 0])
+            .unwrap();
+        b.ok(json!([
+            ["mouse", "move", x + 2, y + 2],
+            ["mouse", "down"],
+            ["mouse", "up"],
+            ["mouse", "move", 0, 0]
+        ]));
+        assert_eq!(b.hits(), format!("{ratio} red"));
+
+        let part = picture(&mut b, json!(["screenshot", "#red"]));
+        assert_eq!(
+            (part.dimensions(), part.get_pixel(20, 10).0),
+            ((40, 20), [255, 0, 0]),
+            "at {ratio}"
+        );
+        let full = picture(&mut b, json!(["screenshot", "--full"]));
+        assert_eq!(
+            (full.height(), full.get_pixel(620, 410).0),
+            (1500, [255, 0, 0]),
+            "at {ratio}"
+        );
+    }
+}
+
+#[test]
+fn an_annotated_picture_shows_our_refs() {
+    let mut b = Browser::start();
+    b.show_body("<p style='height:50px'></p><button>Save</button>");
+    let reply = b.call(json!([["screenshot", "--annotate"]]));
+    has(&reply.text, &["button \"Save\" [ref=e1]"]);
+    let has_marks = |picture: &RgbImage| picture.pixels().any(|pixel| pixel.0 == [0xdd, 0, 0]);
+    assert!(has_marks(
+        &image::load_from_memory(&reply.images[0].1)
+            .unwrap()
+            .into_rgb8()
+    ));
+    assert!(!has_marks(&picture(&mut b, json!(["screenshot"]))));
+}
