@@ -7,6 +7,9 @@ import { Walker } from "./tree.js";
 
 /** @typedef {import("./node.js").TreeNode} TreeNode */
 
+/** A page with so few elements is read for longer than was asked, so that its pages can be counted exactly. */
+const SMALL_PAGE = { elements: 2000, rooms: 4 };
+
 /**
  * Nodes with their depth, in the order of their lines.
  *
@@ -39,8 +42,9 @@ function controlsOf(nodes) {
 export function snapshot({ within, room, controls_only: controlsOnly, urls, grep }) {
   const first = within === null ? overlays() : [];
   const root = within ?? document.documentElement;
+  const isSmall = root?.getElementsByTagName("*").item(SMALL_PAGE.elements) === null;
   const walker = new Walker({
-    room: grep === null ? room : Infinity,
+    room: grep === null ? room * (isSmall ? SMALL_PAGE.rooms : 1) : Infinity,
     controlsOnly,
     skips: (element) => first.includes(element),
   });

@@ -16,7 +16,7 @@ const MOST_AIMS: usize = 3;
 /// How far the pointer goes before a drag is sure to have begun, in pixels.
 const DRAG_START: [f64; 2] = [6.0, 12.0];
 /// A sortable list follows the pointer through the places between.
-const DRAG_STEPS: u8 = 6;
+const DRAG_STEPS: u8 = 12;
 
 impl Run<'_> {
     /// `count` is 2 for a double click.
@@ -164,7 +164,7 @@ impl Run<'_> {
             })?;
         }
         // A list gives way only once the pointer is past the middle of an item.
-        self.point_to(step_toward(end, from, -2.0))
+        self.point_to(step_toward(end, from, -3.0))
     }
 
     pub(super) fn scroll(

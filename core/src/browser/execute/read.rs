@@ -11,8 +11,12 @@ use crate::browser::page::{Query, Ref};
 use crate::browser::reply::excerpt::{self, Passage};
 use crate::browser::reply::{Event, Fact, Refusal, credentials, lines};
 
-/// How many pages are read beyond the one that is wanted, so that a text of a few pages is counted exactly.
+/// How many pages of plain text are read beyond the one that is wanted, so that a few pages are counted exactly.
+/// A snapshot costs more, so the page model reads ahead only where the page is small.
 const PAGES_AHEAD: usize = 3;
+
+/// The last lines that were read may be of a node that was cut short, so a page must end this far before them.
+const MARGIN: usize = 1000;
 
 /// The most bytes that are read of one text.
 const MOST_ROOM: usize = 16 << 20;
@@ -106,7 +110,12 @@ impl Run<'_> {
         mut fetch: impl FnMut(&mut Self, usize, Option<Vec<String>>) -> Result<Passage>,
     ) -> Result<()> {
         let size = excerpt::page_size(self.call.policy.reply_bytes);
-        let needed = size.saturating_mul(window.page.saturating_add(1));
+        let needed = size.saturating_mul(window.page).saturating_add(MARGIN);
+        let ahead = if matches!(read, Read::Snapshot(_)) {
+            MARGIN
+        } else {
+            size * PAGES_AHEAD
+        };
         let is_enough = |passage: &Passage, room| {
             passage.complete || passage.text.len() > needed || room == MOST_ROOM
         };
@@ -123,10 +132,7 @@ impl Run<'_> {
             if let Some(passage) = passage.take_if(|passage| is_enough(passage, room)) {
                 break passage;
             }
-            room = needed
-                .saturating_add(size * (PAGES_AHEAD - 1))
-                .max(room * 4)
-                .min(MOST_ROOM);
+            room = needed.saturating_add(ahead).max(room * 4).min(MOST_ROOM);
             let found = fetch(self, room, alternatives.clone())?.narrowed(grep);
             // The page can look only for words. An expression has to be tried on every line.
             if alternatives.is_some()
