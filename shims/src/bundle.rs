@@ -39,6 +39,7 @@ const SOURCES: &[(&str, &str)] = embed![
     "claude/aus/.mcp.json",
     "claude/aus/hooks/hooks.json",
     "claude/aus/hooks/mod.js",
+    "claude/aus/skills/browser/SKILL.md",
     "bridge.js",
     "package.json",
     "pi/index.js",
