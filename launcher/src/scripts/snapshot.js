@@ -8,7 +8,7 @@ import { Walker } from "./tree.js";
 /** @typedef {import("./node.js").TreeNode} TreeNode */
 
 /** A page with so few elements is read for longer than was asked, so that its pages can be counted exactly. */
-const SMALL_PAGE = { elements: 2000, rooms: 4 };
+const SMALL_PAGE = { elements: 3000, rooms: 4 };
 
 /**
  * Nodes with their depth, in the order of their lines.
