@@ -102,6 +102,39 @@ fn a_moving_target_is_waited_for() {
 }
 
 #[test]
+fn a_loading_screen_is_waited_out() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<button onclick='hit(`pressed`)'>Go</button><div id=veil style='position:fixed;inset:0'>Loading</div>\
+         <div style='height:3000px'></div><script>onkeydown = () => setTimeout(() => veil.remove(), 1100)</script>",
+    );
+    b.ok(json!([["press", "a"], ["click", "button"]]));
+    assert_eq!(b.hits(), "pressed");
+}
+
+#[test]
+fn no_input_opens_a_list_of_the_systems() {
+    let mut b = Browser::start();
+    b.show_body("<select style='position:fixed;left:0;top:0' onchange='hit(this.value)'><option>a<option disabled>b<option>c</select>");
+    for input in [
+        json!([["mouse", "move", 9, 9], ["mouse", "down"], ["mouse", "up"]]),
+        json!([["press", "Space"]]),
+        json!([["press", "Alt+ArrowDown"]]),
+    ] {
+        b.ok(input);
+        has(
+            &b.ok(json!([
+                ["get", "count", "select:open"],
+                ["get", "count", "select:focus"]
+            ])),
+            &["count: 0\nget count: 1"],
+        );
+    }
+    b.ok(json!([["press", "ArrowDown"]]));
+    assert_eq!(b.hits(), "c");
+}
+
+#[test]
 fn each_button_of_the_mouse_clicks() {
     on_both_versions(|b| {
         b.site.page("/next", "<title>Next</title>");
@@ -212,6 +245,10 @@ fn frames_of_any_depth_and_site_are_reached() {
             ["find", "text", "Pay", "click"]
         ]));
         has(&paid, &["~ button \"Paid 4242\""]);
+        has(
+            &b.text(json!(["get", "text"])),
+            &["Checkout", "Paid 4242", "Sealed"],
+        );
         assert_eq!(page_of_frame(b), "Checkout");
     });
 }

@@ -19,7 +19,7 @@ fn new_changed_and_removed_nodes_are_shown_with_refs_that_work() {
     assert_eq!(b.hits(), "saved");
     assert_eq!(
         b.ok(json!([["click", "#idle"]])),
-        "click: ok\nNothing changed on the page."
+        "click: ok\nNothing changed in the page's text or controls."
     );
     lacks(
         &b.ok(json!([["click", "#idle"], ["get", "title"]])),
@@ -61,7 +61,7 @@ fn what_was_entered_and_what_ticks_are_not_news() {
     b.ok(json!([["wait", "--text", "Up for 1"], ["wait", 300]]));
     assert_eq!(
         b.ok(json!([["click", "button"]])),
-        "click: ok\nNothing changed on the page."
+        "click: ok\nNothing changed in the page's text or controls."
     );
     let entered = b.ok(json!([
         ["fill", "#name", "Ada"],
@@ -88,4 +88,15 @@ fn a_great_change_is_bounded_with_the_alert_first() {
         "{reply}"
     );
     has(&reply, &["more lines changed"]);
+}
+
+#[test]
+fn a_key_that_moves_the_focus_says_where_to() {
+    let mut b = Browser::start();
+    b.show_body("<input aria-label=First autofocus><button>Second</button>");
+    b.ok(json!([["focus", "input"]]));
+    assert_eq!(
+        b.text(json!(["press", "Tab"])),
+        "~ button \"Second\" [ref=e2] focused"
+    );
 }

@@ -17,6 +17,11 @@ fn each_character_is_a_key() {
         assert_eq!(b.text(json!(["get", "value", "input"])), "Tu+ré");
         has(&b.error(json!([["press", "Entr"]])), &["is not a key"]);
 
+        b.show_body("<input maxlength=3>");
+        has(
+            &b.error(json!([["type", "input", "abcdef"]])),
+            &["holds \"abc\""],
+        );
         b.show_body("<input value=kept onkeydown='return false'>");
         has(
             &b.error(json!([["type", "input", "x"]])),

@@ -15,7 +15,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use aus_core::browser::launcher::protocol::PageAnswer;
 use aus_core::browser::launcher::report::FrameId;
-use aus_core::browser::page::facts::{Fit, Group, Obstacle, Visibility};
+use aus_core::browser::page::facts::{Fit, Group, Obstacle, Text, Visibility};
 use aus_core::browser::page::{Locator, Query, Ref};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
@@ -67,6 +67,7 @@ async fn route(browser: &Browser, query: &Query, secrets: Option<String>) -> Res
         Query::Locate { locator, .. } => {
             to_raw_value(&locate(&model, &frame, query, locator).await?)?
         }
+        Query::ReadText { within: None, .. } => to_raw_value(&text(&model, &frame, query).await?)?,
         Query::ShowsText { .. } => {
             to_raw_value(&in_any_frame(&model, &frame, query).await?.is_some())?
         }
@@ -109,6 +110,25 @@ async fn locate(
         }
     }
     Ok(groups)
+}
+
+/// A document's text, and after it that of the frames that it shows.
+async fn text(model: &PageModel<'_>, frame: &FrameId, query: &Query) -> Result<Text> {
+    let mut all: Text = model.ask_plainly(frame, query).await?;
+    for inner in model.frames_inside(frame) {
+        if all.complete
+            && let Ok(Ok(Text { text, complete })) =
+                timeout(FRAME_BUSY, model.ask_plainly(&inner, query)).await
+            && !text.is_empty()
+            && links::is_shown(model, &inner).await
+        {
+            all = Text {
+                text: all.text + &text,
+                complete,
+            };
+        }
+    }
+    Ok(all)
 }
 
 /// The first answer that is neither false nor null, from a frame or from one that is shown inside it.

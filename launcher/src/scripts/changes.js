@@ -13,6 +13,7 @@ import { isRendered } from "./visibility.js";
  * @typedef {import("./node.js").TreeNode} TreeNode
  * @typedef {import("./mutations.js").Activity} Activity
  * @typedef {{node: TreeNode, depth: number, look: string, urgent: boolean}} Line
+ * @typedef {{watch: number, lines: Line[], skipped: Set<Element>, hasTarget: boolean}} Baseline
  */
 
 /** A large page is compared only in part, so that the work does not grow with it. In the rest, mutations tell. */
@@ -24,7 +25,7 @@ const ROOM = 100_000;
 const URGENT = /^(alert|status|dialog|alertdialog)$/;
 const UNITS = "tr, li, [role=row], [role=listitem], [role=option], p, button, a, label";
 
-/** @type {{watch: number, lines: Line[], skipped: Set<Element>} | null} */
+/** @type {Baseline | null} */
 let baseline = null;
 
 /** What a node's line says, focus aside. @param {TreeNode} node */
@@ -34,9 +35,7 @@ function lookOf({ role, name, value, cells, states, secret }) {
 
 /**
  * @param {Element[]} parts
- *
  * @param {(element: Element) => boolean} skips
- *
  * @returns {Line[]}
  */
 function linesOf(parts, skips) {
@@ -51,14 +50,13 @@ function linesOf(parts, skips) {
 /**
  * Takes the tree to compare with, unless this watch has taken it already.
  *
- *
  * @param {number} watch
- *
  * @param {Element | null} target
  */
 export function takeBaseline(watch, target) {
   if (baseline?.watch === watch || !document.documentElement) return;
-  const kept = new Set(ancestry(target));
+  const unit = target?.closest(UNITS)?.querySelectorAll("*") ?? [];
+  const near = new Set([...ancestry(target), ...(unit.length < MOST_SIBLINGS ? unit : [])]);
   /** @type {Set<Element>} */
   const skipped = new Set();
   /** @type {Map<Node | null, number>} */
@@ -68,24 +66,21 @@ export function takeBaseline(watch, target) {
     const position = (siblings.get(element.parentNode) ?? 0) + 1;
     siblings.set(element.parentNode, position);
     seen += 1;
-    const isNear =
-      kept.has(element) || (target !== null && seen < MOST_ELEMENTS * 2 && element.closest(UNITS)?.contains(target));
     // What is hidden costs nothing to look at, and may be what the action shows.
-    const skips = !isNear && (position > MOST_SIBLINGS || (seen > MOST_ELEMENTS && element.checkVisibility()));
+    const skips =
+      !near.has(element) && (position > MOST_SIBLINGS || (seen > MOST_ELEMENTS && element.checkVisibility()));
     if (skips) skipped.add(element);
     if (position > MOST_SIBLINGS) seen -= 1;
     return skips;
   });
-  baseline = { watch, lines, skipped };
+  baseline = { watch, lines, skipped, hasTarget: target !== null };
   beginActivity();
 }
 
 /**
  * Pairs each line with the one that it was: the same element's, or for text one that reads the same.
  *
- *
  * @param {Line[]} before
- *
  * @param {Line[]} after
  */
 function pair(before, after) {
@@ -119,11 +114,8 @@ function pair(before, after) {
 /**
  * The lines from the first to the last that stand in another order than before.
  *
- *
  * @param {Line[]} before
- *
  * @param {Map<Line, Line>} pairs
- *
  * @param {Line[]} after
  */
 function reordered(before, pairs, after) {
@@ -138,11 +130,8 @@ function reordered(before, pairs, after) {
 /**
  * Whether an element changes by itself, as a clock, a spinner or a ticker does.
  *
- *
  * @param {Line} line
- *
  * @param {Line | undefined} old
- *
  * @param {Activity} activity
  */
 function isTicking(line, old, activity) {
@@ -180,8 +169,62 @@ function changesInSkipped(skipped, activity) {
 }
 
 /**
- * What has changed since the baseline of this watch; null if it took none in this document.
+ * Each line that differs from the baseline, in the page's order, and then those that have gone.
  *
+ * @param {Baseline} before
+ * @param {Line[]} after
+ * @param {Activity} activity
+ */
+function differences(before, after, activity) {
+  const { pairs, gone } = pair(before.lines, after);
+  const moved = reordered(before.lines, pairs, after);
+  /** @param {Line} line @param {Line | undefined} old */
+  const changeOf = (line, old) => {
+    if (!old) return "added";
+    // That a target has the focus is no news. That a key has moved the focus is.
+    const hasGainedFocus = line.node.states.focused && !old.node.states.focused && !before.hasTarget;
+    if (old.look !== line.look || hasGainedFocus) return "changed";
+    return moved.has(line) ? "moved" : null;
+  };
+  /** @type {{change: string, line: Line}[]} */
+  const found = [];
+  for (const line of after) {
+    const change = changeOf(line, pairs.get(line));
+    if (change && !isTicking(line, pairs.get(line), activity)) found.push({ change, line });
+  }
+  const redrawn = new Set(found.map(({ line }) => line.look));
+  const removed = gone.filter((line) => !redrawn.has(line.look) && !isTicking(line, undefined, activity));
+  const elsewhere = changesInSkipped(before.skipped, activity);
+  return [
+    ...found,
+    ...elsewhere.changed.map((line) => ({ change: "changed", line })),
+    ...[...removed, ...elsewhere.removed].map((line) => ({ change: "removed", line })),
+  ];
+}
+
+/**
+ * What alerts, toasts and status messages said that the changed lines do not show, the urgent first.
+ *
+ * @param {Line[]} before
+ * @param {Line[]} after
+ * @param {Activity} activity
+ */
+function announcements(before, after, activity) {
+  const bare = (/** @type {string} */ text) => squeeze(text).replaceAll(" ", "");
+  const [was, is] = [before, after].map((lines) =>
+    bare(lines.map(({ node }) => node.name + (node.value ?? "")).join("")),
+  );
+  const isNews = (/** @type {Activity["announcements"][number]} */ { element, text }) => {
+    if (changesWhileIdle(element) >= 3) return false;
+    // An alert that is made again is news again.
+    return was.includes(bare(text)) ? element.matches("[role=alert], [role=status]") : !is.includes(bare(text));
+  };
+  const urgentFirst = activity.announcements.filter(isNews).toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
+  return urgentFirst.map(({ text }) => text);
+}
+
+/**
+ * What has changed since the baseline of this watch; null if it took none in this document.
  *
  * @param {{watch: number}} wanted
  */
@@ -191,55 +234,24 @@ export function changes({ watch }) {
   baseline = null;
   if (!activity || before?.watch !== watch) return null;
   const after = linesOf([document.documentElement], (element) => before.skipped.has(element));
-  const { pairs, gone } = pair(before.lines, after);
-  const moved = reordered(before.lines, pairs, after);
-  const onTop = overlays();
-
-  /** @type {{change: string, line: Line}[]} */
-  const found = [];
-  for (const line of after) {
-    const old = pairs.get(line);
-    const change = !old ? "added" : old.look !== line.look ? "changed" : moved.has(line) ? "moved" : null;
-    if (change && !isTicking(line, old, activity)) found.push({ change, line });
-  }
-  const redrawn = new Set(found.map(({ line }) => line.look));
-  const elsewhere = changesInSkipped(before.skipped, activity);
-  for (const line of elsewhere.changed) found.push({ change: "changed", line });
-  for (const line of gone)
-    if (!redrawn.has(line.look) && !isTicking(line, undefined, activity)) found.push({ change: "removed", line });
-  for (const line of elsewhere.removed) found.push({ change: "removed", line });
-
+  const inFront = [...overlays(), ...activity.announcements.map((it) => it.element)];
   const isUrgent = (/** @type {Line} */ { node, urgent }) =>
-    urgent ||
-    node.states.invalid !== undefined ||
-    [...onTop, ...activity.announcements.map((it) => it.element)].some((it) => contains(it, node.element));
-  const byKind = Map.groupBy(found, ({ change, line }) => `${change} ${change !== "removed" && isUrgent(line)}`);
-  const reported = new Set([...byKind.values()].flatMap((group) => group.slice(0, MOST_REPORTED)));
-  const stillShown = squeeze(after.map(({ node }) => `${node.name} ${node.value ?? ""}`).join(" ")).replaceAll(" ", "");
-  const wasShown = squeeze(before.lines.map(({ node }) => `${node.name} ${node.value ?? ""}`).join(" ")).replaceAll(
-    " ",
-    "",
-  );
-  const isSaidElsewhere = (/** @type {string} */ text) =>
-    stillShown.includes(text.replaceAll(" ", "")) && !wasShown.includes(text.replaceAll(" ", ""));
+    urgent || node.states.invalid !== undefined || inFront.some((it) => contains(it, node.element));
+  const found = differences(before, after, activity).map((it) => ({
+    ...it,
+    urgent: it.change !== "removed" && isUrgent(it.line),
+  }));
+  const byKind = Map.groupBy(found, ({ change, urgent }) => `${change} ${urgent}`);
+  const unlisted = new Set([...byKind.values()].flatMap((group) => group.slice(MOST_REPORTED)));
+  const unlistedRemoved = [...unlisted].filter(({ change }) => change === "removed").length;
+  const listed = found.filter((it) => !unlisted.has(it));
   return {
-    nodes: found
-      .filter((it) => reported.has(it))
-      .map(({ change, line }) => ({
-        change,
-        urgent: change !== "removed" && isUrgent(line),
-        node: factsOf(change === "removed" ? { ...line.node, usable: false } : line.node, line.depth),
-      })),
-    unlisted: found.length - reported.size,
-    announcements: activity.announcements
-      .filter(
-        ({ element, text }) =>
-          changesWhileIdle(element) < 3 &&
-          !isSaidElsewhere(text) &&
-          (element.matches("[role=alert], [role=status]") || !wasShown.includes(text.replaceAll(" ", ""))),
-      )
-      .toSorted((a, b) => Number(b.urgent) - Number(a.urgent))
-      .map(({ text }) => text),
+    nodes: listed.map(({ change, urgent, line: { node, depth } }) => {
+      return { change, urgent, node: factsOf(change === "removed" ? { ...node, usable: false } : node, depth) };
+    }),
+    unlisted: unlisted.size - unlistedRemoved,
+    unlisted_removed: unlistedRemoved,
+    announcements: activity.announcements.length > 0 ? announcements(before.lines, after, activity) : [],
     rejected: activity.rejected.slice(0, 5).map(({ field, message }) => ({ field: describe(field), message })),
   };
 }

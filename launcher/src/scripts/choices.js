@@ -14,9 +14,7 @@ const BOXES = "input:is([type=checkbox], [type=radio]), [aria-checked], [role=ch
 /**
  * The control that an element stands for: itself, its label's, or the only one inside it.
  *
- *
  * @param {Element} element
- *
  * @param {string} selector
  */
 function controlOf(element, selector) {
@@ -64,10 +62,23 @@ export function choose({ element, indexes }) {
   announce(list, ["input", "change"]);
 }
 
+/**
+ * Whether an element is a list that the system drops down.
+ *
+ * @param {Element | null} element
+ * @returns {element is HTMLSelectElement}
+ */
+export function isDropDown(element) {
+  if (!(element instanceof HTMLSelectElement) || element.multiple || element.size > 1) return false;
+  return getComputedStyle(element).appearance !== "base-select";
+}
+
 /** What a click on an element would do that the page does not decide. @param {{element: Element}} wanted */
 export function clickEffect({ element }) {
   const list = element.closest("select");
-  if (list && roleOf(list) === "combobox" && getComputedStyle(list).appearance !== "base-select") {
+  if (element.matches("iframe, frame")) return { kind: "frame" };
+  if (element.matches("input[type=color]")) return { kind: "colour_picker" };
+  if (isDropDown(list)) {
     if (!isRendered(list)) throw new Obstacle("hidden");
     if (isDisabled(element)) throw new Obstacle("disabled");
     const option = element instanceof HTMLOptionElement ? element.index : null;

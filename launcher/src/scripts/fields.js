@@ -205,7 +205,7 @@ export async function copy({ element }) {
 /** @param {Element} field */
 function held(field) {
   const value = isField(field) || field instanceof HTMLSelectElement ? field.value : valueOf(field, roleOf(field));
-  return { text: value ?? textOf(field), secret: isSecret(field) };
+  return { text: value ?? textOf(field), secret: isSecret(field), focused: field === focusedElement() };
 }
 
 /** @param {{element: Element}} wanted */

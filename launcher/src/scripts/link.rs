@@ -26,6 +26,7 @@ const MODULES: &[(&str, &str)] = modules![
     "motion.js",
     "mutations.js",
     "names.js",
+    "native.js",
     "node.js",
     "obstacle.js",
     "overlay.js",

@@ -15,6 +15,7 @@ import { locate } from "./locate.js";
 import { surveyLogin } from "./login.js";
 import { nextFrame, noteScroll, settled, watchMotion } from "./motion.js";
 import { setIdle, watchMutations } from "./mutations.js";
+import { keepListsClosed } from "./native.js";
 import { Obstacle } from "./obstacle.js";
 import { expectNoPress, watchPresses } from "./press.js";
 import {
@@ -162,6 +163,7 @@ export function start(channel, signal) {
     (press) => signal(toJson({ press })),
     () => isActing,
   );
+  keepListsClosed(() => isActing);
   watchFields();
   watchMotion();
   watchMutations();

@@ -179,6 +179,10 @@ fn chromes(entry: LogEntry) -> Option<(Source, Level, String)> {
         "warning" => Level::Warning,
         _ => return None,
     };
+    // Chrome says this of our own scripts too, in each frame whose sandbox allows none.
+    if entry.text.starts_with("Blocked script execution") {
+        return None;
+    }
     match entry.url {
         Some(url) if url.starts_with("http") && !is_pages_own(&url) => None,
         Some(url) if entry.source == "network" && entry.network_request_id.is_some() => {

@@ -1,17 +1,25 @@
 //! Clicks, hovers, drags and the wheel.
 
+use std::time::Duration;
+
 use anyhow::{Result, bail, ensure};
 
 use super::Run;
 use super::observe::Cause;
 use crate::browser::daemon::{Action, Button};
 use crate::browser::launcher::protocol::Request;
-use crate::browser::page::facts::{ClickEffect, Point, Press, ScrollPosition, Wheel};
-use crate::browser::page::{Direction, Purpose, Query, Ref};
+use crate::browser::page::facts::{ClickEffect, Obstacle, Point, Press, ScrollPosition, Wheel};
+use crate::browser::page::{Direction, Node, Purpose, Query, Ref};
 use crate::browser::reply::{Event, Refusal};
+use crate::os::budget::Budget;
+use crate::os::channel;
 
 /// A press that would miss is kept from the page, so it can be aimed again.
 const MOST_AIMS: usize = 3;
+
+/// How long a cover that may be a loading screen gets to go away.
+const VEIL_PATIENCE: Duration = Duration::from_millis(1500);
+const BETWEEN_AIMS: Duration = Duration::from_millis(50);
 
 /// How far the pointer goes before a drag is sure to have begun, in pixels.
 const DRAG_START: [f64; 2] = [6.0, 12.0];
@@ -43,6 +51,8 @@ impl Run<'_> {
                 self.report(Event::DropDownFocused);
                 return Ok(());
             }
+            ClickEffect::ColourPicker => bail!(Refusal::ColourPicker),
+            ClickEffect::Frame => bail!(Refusal::WholeFrame),
             ClickEffect::Press | ClickEffect::Mail { .. } => {}
         }
         // A middle click opens its tab in the background.
@@ -85,7 +95,18 @@ impl Run<'_> {
     }
 
     fn point_at(&mut self, element: Ref, purpose: Purpose) -> Result<Point> {
-        let point = self.query(Query::Aim { element, purpose })?;
+        let patience = Budget::of(VEIL_PATIENCE);
+        let point = loop {
+            match self.try_query(Query::Aim { element, purpose })? {
+                Ok(point) => break point,
+                Err(Obstacle::Covered { by }) if is_veil(&by) && patience.check().is_ok() => {
+                    self.budget
+                        .pause(BETWEEN_AIMS)
+                        .map_err(channel::Error::from)?;
+                }
+                Err(obstacle) => bail!(Refusal::of(obstacle, &self.session.secrets)),
+            }
+        };
         self.point_to(point)?;
         Ok(point)
     }
@@ -216,6 +237,14 @@ impl Run<'_> {
         };
         self.give(None, Cause::Entry, steps).map(drop)
     }
+}
+
+/// A dialog or a control stays until it is dealt with. Anything else may go by itself.
+fn is_veil(cover: &Node) -> bool {
+    matches!(
+        cover.role.as_str(),
+        "generic" | "progressbar" | "status" | "alert" | "image"
+    )
 }
 
 /// The point `distance` pixels from `from`, on the way to `to`.

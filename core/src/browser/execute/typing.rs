@@ -83,12 +83,17 @@ impl Run<'_> {
         else {
             return Ok(());
         };
-        if as_shown(&held.text).contains(as_shown(text).trim()) {
+        let has_changed = held.text != field.held.text;
+        if as_shown(&held.text).contains(as_shown(text).trim()) && (has_changed || text.is_empty())
+        {
             self.note_entered(field.element, &format!("{}{text}", field.held.text));
-        } else if held == field.held && field.kind == FieldKind::Plain && !held.secret {
-            bail!(Refusal::ValueLost(self.masked(&held)));
-        } else {
+        } else if has_changed
+            && (is_reformatted(&held.text, text) || field.kind != FieldKind::Plain)
+        {
             self.report(Event::Reformatted(self.verb, self.masked(&held)));
+        } else if held.focused {
+            // A field that has passed the focus on, as the boxes of a code do, has passed the keys on too.
+            bail!(Refusal::ValueLost(self.masked(&held)));
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ pub struct Tree {
     pub complete: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Text {
     pub text: String,
     /// False if it stopped for lack of room.
@@ -150,6 +150,9 @@ pub enum ClickEffect {
         list: Ref,
         option: Option<usize>,
     },
+    ColourPicker,
+    /// It would go to whatever is in the middle of a frame.
+    Frame,
     /// It would open the person's mail program.
     Mail {
         address: String,
@@ -177,10 +180,11 @@ pub enum FieldKind {
 }
 
 /// What a field holds.
-#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Deserialize)]
 pub struct Held {
     pub text: String,
     pub secret: bool,
+    pub focused: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -234,8 +238,9 @@ pub struct ScrollPosition {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Changes {
     pub nodes: Vec<ChangedNode>,
-    /// How many more changed than are in `nodes`.
+    /// How many more came or changed, and how many more went, than are in `nodes`.
     pub unlisted: usize,
+    pub unlisted_removed: usize,
     /// What alerts, toasts and status messages said, where `nodes` does not show it.
     pub announcements: Vec<String>,
     /// The fields that the browser's own validation refused.
@@ -250,6 +255,7 @@ impl Changes {
     pub fn append(&mut self, mut other: Self) {
         self.nodes.append(&mut other.nodes);
         self.unlisted += other.unlisted;
+        self.unlisted_removed += other.unlisted_removed;
         self.announcements.append(&mut other.announcements);
         self.rejected.append(&mut other.rejected);
     }

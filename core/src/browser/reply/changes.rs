@@ -85,7 +85,7 @@ pub fn summary(changes: &Changes, secrets: &Secrets) -> Summary {
     Summary {
         lines,
         left_out,
-        more_removed,
+        more_removed: more_removed + changes.unlisted_removed,
     }
 }
 

@@ -68,10 +68,14 @@ pub enum Refusal {
     OutsideViewport(u32, u32),
     #[error("That would open the person's mail program. It links to {}.", quote(.0, 200))]
     Mail(String),
+    #[error("That would open the system's colour picker. Use `fill`, with a value like #ff8800.")]
+    ColourPicker,
+    #[error("That is a frame. Name an element inside it: [\"snapshot\"] shows their refs.")]
+    WholeFrame,
     #[error("Another element came under the pointer at each try, so nothing was pressed.")]
     KeptMissing,
     #[error(
-        "The element moved away between the press and the release, so it was not clicked. Try again."
+        "The element moved away, or was drawn anew, between the press and the release, so it was not clicked. Try again."
     )]
     Slipped,
     #[error("The page did not report the press, so it may not have landed. Look at the page.")]

@@ -220,7 +220,7 @@ fn changed(changes: &Changes, has_entered: bool, secrets: &Secrets) -> Vec<Part>
         let line = if has_entered {
             "Nothing else changed."
         } else {
-            "Nothing changed on the page."
+            "Nothing changed in the page's text or controls."
         };
         return vec![Part::Line(line.to_owned())];
     }
