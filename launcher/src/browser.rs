@@ -14,6 +14,7 @@ use crate::cdp::{Cdp, SessionId};
 use crate::process::last_words::LastWords;
 use crate::relay::Relay;
 use crate::state::{State, Tab};
+use crate::window::focus::Focus;
 use crate::window::tabs::Selector;
 
 /// Longer than any call, for a wait that something else is sure to end.
@@ -39,13 +40,14 @@ pub struct Browser {
     pub in_call: Cell<bool>,
     /// The sessions whose file choosers are intercepted.
     pub intercepting: RefCell<Vec<SessionId>>,
-    pub guard: Cell<Option<aus_focus::Guard>>,
+    pub focus: Focus,
 }
 
 impl Browser {
     pub fn new(record: RunningBrowser, paths: Paths, cdp: Cdp) -> Self {
         let downloads = record.plan.task.folder(&record.plan.home).join("downloads");
         Self {
+            focus: Focus::start(&record),
             record,
             paths,
             cdp,
@@ -61,7 +63,6 @@ impl Browser {
             last_used: Cell::new(std::time::Instant::now()),
             in_call: Cell::new(false),
             intercepting: RefCell::default(),
-            guard: Cell::new(None),
         }
     }
 

@@ -8,7 +8,6 @@ use aus_core::browser::launcher::report::{Page, Report, TargetId};
 use aus_core::browser::lifecycle::Ending;
 use aus_core::browser::page::Ref;
 use aus_core::state::owner::AgentId;
-use aus_focus::Guard;
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value as raw};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -66,24 +65,23 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Box<RawVa
         Request::Hold { first_ref } => raw(&hold(browser, first_ref).await?),
         Request::Drive { agent, tab } => raw(&drive(browser, agent, tab).await?),
         Request::ScopeTo(frame) => raw(&browser.with_driven_tab(|tab| tab.scope = frame)?),
-        Request::Rest => raw(&files::release_choosers(browser)),
+        Request::Rest => {
+            browser.focus.agent_rests();
+            raw(&files::release_choosers(browser))
+        }
 
         Request::Ask { query, secrets } => raw(&page::answer(browser, query, secrets).await?),
         Request::Evaluate(script) => raw(&page::evaluate(browser, &script).await?),
 
         Request::Arm(armed) => {
-            note_who_has_focus(browser);
+            browser.focus.agent_acts();
             raw(&action::arm(browser, armed).await?)
         }
         Request::Pressed => raw(&action::pressed(browser).await),
         Request::GiveFiles { field, files } => raw(&files::give(browser, field, &files).await?),
         Request::EmulateTouch(enabled) => raw(&viewport::emulate_touch(browser, enabled).await?),
         Request::Settle { millis, patient } => {
-            let report = settle::settle(browser, Duration::from_millis(millis), patient).await;
-            if let Some(guard) = browser.guard.take() {
-                spawn_blocking(move || guard.restore(chrome)).await??;
-            }
-            raw(&report)
+            raw(&settle::settle(browser, Duration::from_millis(millis), patient).await)
         }
         Request::AwaitDownload { millis } => {
             raw(&settle::await_download(browser, Duration::from_millis(millis)).await)
@@ -117,16 +115,16 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Box<RawVa
         }
         Request::Handoff => {
             browser.state.borrow_mut().is_persons = true;
+            browser.focus.person_takes_over();
             raw(&viewport::stop_emulating(browser))
         }
-        Request::Activate => raw(&spawn_blocking(move || aus_focus::activate(chrome)).await??),
+        Request::Activate => {
+            browser.focus.person_takes_over();
+            raw(&spawn_blocking(move || aus_focus::activate(chrome)).await??)
+        }
         Request::Frontmost => {
-            let frontmost = browser
-                .plan()
-                .visible
-                .then(aus_focus::frontmost_pid)
-                .flatten();
-            raw(&frontmost.map(|pid| pid == chrome))
+            let is_visible = browser.plan().visible;
+            raw(&is_visible.then(|| aus_focus::is_in_front(chrome)).flatten())
         }
     }?)
 }
@@ -136,23 +134,13 @@ async fn hold(browser: &Browser, Ref(first_ref): Ref) -> Result<()> {
     browser.state.borrow_mut().refs.next = first_ref;
     let _ = std::fs::remove_file(&browser.paths.ending);
     let _ = std::fs::remove_file(&browser.paths.last_words);
-    note_who_has_focus(browser);
+    browser.focus.agent_acts();
     browser
         .ready
         .subscribe()
         .wait_for(|ready| matches!(ready, Some(Ok(()))))
         .await?;
     Ok(())
-}
-
-/// In diagnostic mode the keyboard is given back after each action.
-fn note_who_has_focus(browser: &Browser) {
-    // A guard that is still there was made at launch, before the window took the keyboard.
-    if browser.plan().visible && !browser.plan().prevent_focus {
-        browser
-            .guard
-            .set(browser.guard.take().or_else(|| Some(Guard::capture())));
-    }
 }
 
 async fn drive(browser: &Browser, agent: Option<AgentId>, tab: Option<TargetId>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A person at work in a window of their own, who notices each loss of focus and each key that does not arrive.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use aus_rig::{Display, eventually};
@@ -13,7 +14,7 @@ use x11rb::wrapper::ConnectionExt as _;
 
 const WORD: &str = "keyboard";
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone, Copy)]
 pub struct Tally {
     pub focus_losses: usize,
     pub typed: usize,
@@ -24,6 +25,7 @@ pub struct Person<'a> {
     display: &'a Display,
     x: RustConnection,
     pub window: Window,
+    tally: Mutex<Tally>,
 }
 
 impl<'a> Person<'a> {
@@ -50,11 +52,28 @@ impl<'a> Person<'a> {
         )
         .unwrap();
         x.map_window(window).unwrap().check().unwrap();
-        let person = Self { display, x, window };
+        let person = Self {
+            display,
+            x,
+            window,
+            tally: Mutex::default(),
+        };
         eventually("the person's window has the keyboard", || {
             person.has_keyboard()
         });
         person
+    }
+
+    /// Switches back to their window without the mouse.
+    pub fn take_keyboard(&self) {
+        self.display.wmctrl(&["-ia", &self.window.to_string()]);
+        eventually("the person is back", || self.has_keyboard());
+    }
+
+    #[track_caller]
+    pub fn wait_for_loss_and_return(&self) {
+        eventually("the keyboard is taken", || self.tally().focus_losses > 0);
+        eventually("the keyboard is back", || self.has_keyboard());
     }
 
     pub fn has_keyboard(&self) -> bool {
@@ -119,6 +138,7 @@ impl<'a> Person<'a> {
             }
         }
         self.tally();
+        *self.tally.lock().unwrap() = Tally::default();
         let stopped = AtomicBool::new(false);
         let typed = std::thread::scope(|scope| {
             let typist = scope.spawn(|| {
@@ -142,15 +162,15 @@ impl<'a> Person<'a> {
         }
     }
 
-    /// What has happened to the window since the last tally.
+    /// What has happened to the window since typing last began.
     fn tally(&self) -> Tally {
         self.x.sync().unwrap();
-        let mut tally = Tally::default();
+        let mut tally = self.tally.lock().unwrap();
         while let Some(event) = self.x.poll_for_event().unwrap() {
             tally.arrived += usize::from(matches!(event, Event::KeyPress(_)));
             tally.focus_losses += usize::from(matches!(event, Event::FocusOut(_)));
         }
-        tally
+        *tally
     }
 
     fn atom(&self, name: &str) -> u32 {

@@ -151,14 +151,40 @@ fn under_icewm_with_the_oldest_runtime_no_key_is_lost() {
 }
 
 #[test]
-fn in_diagnostic_mode_the_same_walk_takes_the_keyboard_and_the_guard_returns_it() {
+fn in_diagnostic_mode_the_same_walk_takes_the_keyboard_and_gives_it_back() {
     let display = Display::with(WindowManager::Openbox, SCREEN);
     let sandbox = sandbox(&display, tools::agent_browser()).env("AUS_BROWSER_PREVENT_FOCUS", "0");
     let (person, mut agent) = (Person::sit_down(&display, 500), Agent::start(&sandbox));
     let tally = person.types_during(|| agent.walk(&person, || ()));
     println!("{tally:?}");
-    // Without the guard the keyboard would be lost once, and for good.
+    // If it were not given back, the keyboard would be lost once, and for good.
     assert!(tally.focus_losses > 1, "{tally:?}");
+}
+
+#[test]
+fn a_plain_link_opens_behind_and_then_becomes_the_current_tab() {
+    let display = Display::start();
+    let sandbox = Sandbox::new().with_browser().on(&display);
+    let (person, mut agent) = (Person::sit_down(&display, 60), Agent::start(&sandbox));
+    let note_key = "addEventListener('click', it => navigator.sendBeacon(`/key/${it.target.id}/${it.ctrlKey}`))";
+    agent.site.page("/links", &format!(
+        "<title>Links</title><script>{note_key}</script>
+        <a id=plain href=/?plain target=_blank>a</a> <a id=opener href=/?opener target=_blank rel=opener>b</a>
+        <a id=handled href=/?handled target=_blank onclick=void(0)>c</a>"
+    ));
+    agent.open("/links");
+    agent.run(&["tab", "new", &agent.site.url("/?newest")]);
+    agent.run(&["tab", "t1"]);
+    for (link, is_behind) in [("plain", true), ("opener", false), ("handled", false)] {
+        let reply = agent.run(&["click", &format!("#{link}")]);
+        assert!(reply.contains(&format!("Page {link}")), "{reply}");
+        agent.site.wait_for(&format!("/key/{link}/{is_behind}"));
+        person.sees(&format!("Page {link}"));
+        let request = agent.site.requests_to("/").pop().unwrap();
+        assert_eq!(request.headers["referer"], agent.site.url("/links"));
+        agent.run(&["tab", "close"]);
+        person.sees("Links");
+    }
 }
 
 #[test]

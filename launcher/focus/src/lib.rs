@@ -5,6 +5,8 @@
 #[cfg_attr(target_os = "linux", path = "x11/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
+mod restorer;
+mod rule;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -13,24 +15,25 @@ use std::time::Duration;
 use anyhow::Result;
 use aus_core::os::budget::Budget;
 
+pub use crate::restorer::{Restorer, Trigger};
+
 /// How long a window manager gets to carry out an activation.
 const ACTIVATION: Duration = Duration::from_secs(2);
 
 /// Stands between Chrome and the X server until it is dropped, and turns away Chrome's requests for the keyboard.
 ///
-/// On macOS, Chrome is activated by DevTools commands, which the launcher filters. On Wayland with no X server, the
-/// compositor decides. In both the shield only supplies switches.
+/// On Wayland with no X server the compositor decides, and this only supplies a switch.
 #[derive(Debug)]
-pub struct Shield {
+pub struct FilteredDisplay {
     env: Vec<(&'static str, OsString)>,
     switches: Vec<&'static str>,
     _filter: Option<os::Filter>,
 }
 
-impl Shield {
+impl FilteredDisplay {
     /// `private_dir` gets one small file, which holds the filter's X cookie.
     pub fn start(private_dir: &Path) -> Result<Self> {
-        os::shield(private_dir)
+        os::filtered_display(private_dir)
     }
 
     /// What to set in Chrome's environment, over what it inherits.
@@ -43,35 +46,14 @@ impl Shield {
     }
 }
 
-/// The process whose window has the keyboard; `None` where the system does not say.
-pub fn frontmost_pid() -> Option<u32> {
-    os::front().and_then(os::Front::pid)
+/// Whether a window of this process has the keyboard; `None` where the system does not say.
+pub fn is_in_front(pid: u32) -> Option<bool> {
+    os::front().map(|front| front.pid() == Some(pid))
 }
 
 /// Asks for this process's top window to be brought to the front, and returns whether it got there.
 pub fn activate(pid: u32) -> Result<bool> {
-    Ok(os::activate(pid)? && soon(|| frontmost_pid() == Some(pid)))
-}
-
-/// Remembers what had the keyboard before a step of the stock runtime. For diagnostic mode alone: it cannot tell
-/// Chrome taking the keyboard from a person clicking into Chrome during the step.
-#[derive(Debug, Clone, Copy)]
-pub struct Guard(Option<os::Front>);
-
-impl Guard {
-    pub fn capture() -> Self {
-        Self(os::front())
-    }
-
-    /// Gives the keyboard back if Chrome has taken it since the capture, and returns whether it did so.
-    pub fn restore(&self, chrome_pid: u32) -> Result<bool> {
-        let Some(before) = self.0.filter(|before| before.pid() != Some(chrome_pid)) else {
-            return Ok(false);
-        };
-        Ok(frontmost_pid() == Some(chrome_pid)
-            && before.activate()?
-            && soon(|| os::front() == Some(before)))
-    }
+    Ok(os::activate(pid)? && soon(|| is_in_front(pid) == Some(true)))
 }
 
 fn soon(done: impl Fn() -> bool) -> bool {

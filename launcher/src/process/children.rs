@@ -16,7 +16,7 @@ use aus_core::os::files::{self, Lock};
 use aus_core::os::process::{Process, Signal};
 use aus_core::os::{command, env, platform};
 use aus_core::state::home::Place;
-use aus_focus::Shield;
+use aus_focus::FilteredDisplay;
 use nix::unistd::Pid;
 use serde_json::json;
 
@@ -37,7 +37,7 @@ pub struct Children {
     groups: Vec<Child>,
     profile: PathBuf,
     scratch: PathBuf,
-    _shield: Option<Shield>,
+    _display: Option<FilteredDisplay>,
     _profile_lock: Lock,
 }
 
@@ -52,8 +52,9 @@ impl Children {
         profile::prepare(&profile, window)?;
         let scratch = lifecycle::scratch(&plan.home, &plan.owner);
         files::private_dir(&scratch)?;
-        let shield = (plan.visible && plan.prevent_focus)
-            .then(|| Shield::start(&scratch))
+        let display = plan
+            .has_x_filter()
+            .then(|| FilteredDisplay::start(&scratch))
             .transpose()?;
 
         let mut chrome = command::clean(&plan.chrome, env::NETWORK);
@@ -61,24 +62,25 @@ impl Children {
             &plan,
             &profile,
             window,
-            platform::translate::ensure(&plan.home.join(Place::TranslatePolicy)),
+            platform::translate::ensure(&plan.chrome, &plan.home.join(Place::TranslatePolicy)),
         ));
         // Chrome's own socket goes in TMPDIR, and its crash database in the person's Chrome's folder.
         chrome
             .env("TMPDIR", &scratch)
+            .env("MAC_CHROMIUM_TMPDIR", &scratch)
             .env("CHROME_CONFIG_HOME", &scratch)
             .env("BREAKPAD_DUMP_LOCATION", &scratch);
-        if let Some(shield) = &shield {
+        if let Some(display) = &display {
             chrome
-                .args(shield.switches())
-                .envs(shield.env().iter().cloned());
+                .args(display.switches())
+                .envs(display.env().iter().cloned());
         }
         let pipes = attach_pipes(&mut chrome)?;
         let mut children = Self {
             groups: Vec::new(),
             profile: profile.clone(),
             scratch,
-            _shield: shield,
+            _display: display,
             _profile_lock: lock,
         };
         // A Chrome that has ended already is explained once its stderr has been read.

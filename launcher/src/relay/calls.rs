@@ -119,6 +119,7 @@ fn direct_at_driven_tab(browser: &Browser, call: &mut Call) -> Result<(), &'stat
     call.session = Some(tab.session.clone());
     if call.method == "Input.dispatchKeyEvent" {
         keys::add_missing_code(&mut call.params);
+        keys::drop_native_code(&mut call.params);
         if cfg!(target_os = "macos") {
             keys::name_editing_command(&mut call.params);
         }

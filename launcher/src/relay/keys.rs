@@ -24,6 +24,13 @@ pub fn add_missing_code(event: &mut Value) {
     }
 }
 
+/// Older daemons send the Windows code as the native one. On macOS that is another key, which then repeats without end.
+pub fn drop_native_code(event: &mut Value) {
+    if let Some(members) = event.as_object_mut() {
+        members.shift_remove("nativeVirtualKeyCode");
+    }
+}
+
 /// On macOS the system, not Chrome, turns a chord into an edit, so a synthetic one must name the edit itself.
 pub fn name_editing_command(key: &mut Value) {
     const CONTROL_OR_META: u64 = 2 | 4;
@@ -55,6 +62,13 @@ pub fn name_editing_command(key: &mut Value) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_native_code_is_dropped() {
+        let mut key = json!({"nativeVirtualKeyCode": 13, "windowsVirtualKeyCode": 13});
+        drop_native_code(&mut key);
+        assert_eq!(key, json!({"windowsVirtualKeyCode": 13}));
+    }
 
     #[test]
     fn only_a_pressed_chord_names_an_edit() {

@@ -110,6 +110,7 @@ fn route_event(browser: &Browser, message: Vec<u8>) {
         return;
     };
     tracing::debug!("chrome: {method}");
+    browser.focus.see_event(&method);
     let event = Event::parse(&method, &message);
     let effect = event.and_then(|event| browser.state.borrow_mut().see(event, session.as_ref()));
     let mut relay = browser.relay.borrow_mut();

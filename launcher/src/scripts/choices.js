@@ -1,7 +1,9 @@
 /** Controls that hold a choice: lists, boxes and file fields. */
 
+import { isControl, listensFor } from "./clickable.js";
 import { ancestry, labelsOf } from "./dom.js";
 import { announce, descendants } from "./fields.js";
+import { CLICK } from "./listens.js";
 import { Obstacle } from "./obstacle.js";
 import { refOf } from "./refs.js";
 import { roleOf } from "./roles.js";
@@ -73,6 +75,20 @@ export function isDropDown(element) {
   return getComputedStyle(element).appearance !== "base-select";
 }
 
+/**
+ * Whether a click on an element of a link opens a tab, and would do just the same with Ctrl held.
+ * In a frame, Ctrl would get round a sandbox that allows no popups.
+ *
+ * @param {HTMLAnchorElement} link @param {Element} element
+ */
+function onlyOpensTab(link, element) {
+  const target = link.getAttribute("target") ?? document.querySelector("base[target]")?.getAttribute("target");
+  const isPlain = link.protocol.startsWith("http") && !link.hasAttribute("download") && !link.relList.contains("opener");
+  const isHandled = ancestry(element).some((it) => listensFor(it) & CLICK);
+  const isOwnControl = element !== link && isControl(element);
+  return target?.toLowerCase() === "_blank" && isPlain && !isHandled && !isOwnControl && window === top;
+}
+
 /** What a click on an element would do that the page does not decide. @param {{element: Element}} wanted */
 export function clickEffect({ element }) {
   const list = element.closest("select");
@@ -85,7 +101,8 @@ export function clickEffect({ element }) {
     return { kind: "drop_down", list: refOf(list), option };
   }
   const link = ancestry(element).find((it) => it instanceof HTMLAnchorElement);
-  return link?.protocol === "mailto:" ? { kind: "mail", address: link.href } : { kind: "press" };
+  if (link?.protocol === "mailto:") return { kind: "mail", address: link.href };
+  return { kind: link && onlyOpensTab(link, element) ? "new_tab" : "press" };
 }
 
 /** The file field that an element stands for, if there is one. @param {{element: Element}} wanted */

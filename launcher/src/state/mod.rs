@@ -255,7 +255,7 @@ impl State {
     fn attach(
         &mut self,
         session: &SessionId,
-        info: TargetInfo,
+        mut info: TargetInfo,
         parent: Option<&SessionId>,
     ) -> Option<bool> {
         if self.tab(&info.target_id).is_some() {
@@ -275,6 +275,10 @@ impl State {
         let is_tab =
             info.kind == "page" && info.subtype.is_none() && !info.url.starts_with("devtools:");
         if is_tab {
+            // Chrome names no opener for a link that opens in the background.
+            if info.opener_id.is_none() && self.action.press == Some(Press::Landed) {
+                info.opener_id.clone_from(&self.driven);
+            }
             let opener = info.opener_id.as_ref().and_then(|opener| self.tab(opener));
             let agent = opener.map_or(&self.agent, |opener| &opener.agent).clone();
             self.action.tabs_due -= i32::from(agent == self.agent);
@@ -325,6 +329,9 @@ impl State {
         let tab = &mut self.tabs[index];
         match event {
             PageEvent::WindowOpening {} => self.action.tabs_due += i32::from(is_driven),
+            PageEvent::NavigationRequested { disposition, .. } if disposition == "newTab" => {
+                self.action.tabs_due += i32::from(is_driven);
+            }
             PageEvent::DialogOpened(dialog) => {
                 tab.dialog = Some(dialog);
                 return Some(Effect::Blocked);

@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 use crate::browser::launcher::report::TargetId;
 use crate::browser::page::facts::Point;
 
+/// Command on macOS and Ctrl elsewhere, as DevTools numbers them.
+const BACKGROUND_TAB_KEY: u8 = if cfg!(target_os = "macos") { 4 } else { 2 };
+
 #[derive(Debug)]
 pub enum Action<'a> {
     /// Does nothing but answer, once it has a tab.
@@ -39,6 +42,8 @@ pub enum Action<'a> {
         button: Button,
         count: u8,
     },
+    /// Releases the left button with the key held that opens a link in a background tab.
+    ReleaseForBackgroundTab,
     Wheel {
         at: Point,
         right: i32,
@@ -165,6 +170,11 @@ impl Action<'_> {
             }
             Self::PressMouse { button, count } => mouse("mousePressed", button, count),
             Self::ReleaseMouse { button, count } => mouse("mouseReleased", button, count),
+            Self::ReleaseForBackgroundTab => {
+                let mut release = mouse("mouseReleased", &Button::Left, &1);
+                release["modifiers"] = BACKGROUND_TAB_KEY.into();
+                release
+            }
             Self::Wheel { at, right, down } => json!({
                 "action": "input_mouse", "type": "mouseWheel",
                 "x": at.x, "y": at.y, "deltaX": right, "deltaY": down,

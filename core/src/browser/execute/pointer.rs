@@ -29,7 +29,7 @@ const DRAG_STEPS: u8 = 12;
 impl Run<'_> {
     /// `count` is 2 for a double click.
     pub(super) fn click(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
-        match self.query(Query::ClickEffect { element })? {
+        let release = match self.query(Query::ClickEffect { element })? {
             ClickEffect::Mail { address } if button != Button::Right => {
                 bail!(Refusal::Mail(self.session.secrets.text(&address)))
             }
@@ -53,8 +53,12 @@ impl Run<'_> {
             }
             ClickEffect::ColourPicker => bail!(Refusal::ColourPicker),
             ClickEffect::Frame => bail!(Refusal::WholeFrame),
-            ClickEffect::Press | ClickEffect::Mail { .. } => {}
-        }
+            // Chrome activates itself for a tab that opens in front.
+            ClickEffect::NewTab if (button, count) == (Button::Left, 1) => {
+                Action::ReleaseForBackgroundTab
+            }
+            _ => Action::ReleaseMouse { button, count: 1 },
+        };
         // A middle click opens its tab in the background.
         let cause = if button == Button::Middle {
             Cause::Expected
@@ -62,7 +66,7 @@ impl Run<'_> {
             Cause::Press
         };
         let given = self.give(Some(element), cause, |run| {
-            run.click_on(element, button, count)
+            run.click_ending_with(element, button, count, &release)
         })?;
         ensure!(given.press != Some(Press::Slipped), Refusal::Slipped);
         Ok(())
@@ -70,20 +74,38 @@ impl Run<'_> {
 
     /// The input of a click, for a step that is being watched.
     pub(super) fn click_on(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
+        self.click_ending_with(
+            element,
+            button,
+            count,
+            &Action::ReleaseMouse { button, count: 1 },
+        )
+    }
+
+    /// `release` ends the first press.
+    fn click_ending_with(
+        &mut self,
+        element: Ref,
+        button: Button,
+        count: u8,
+        release: &Action,
+    ) -> Result<()> {
         for _ in 0..MOST_AIMS {
             self.point_at(element, Purpose::Press)?;
-            self.press_and_release(button, 1)?;
+            self.press_and_release(button, 1, release)?;
             if self.has_landed()? {
-                return (2..=count).try_for_each(|count| self.press_and_release(button, count));
+                return (2..=count).try_for_each(|count| {
+                    self.press_and_release(button, count, &Action::ReleaseMouse { button, count })
+                });
             }
         }
         bail!(Refusal::KeptMissing)
     }
 
     /// The release is sent even if a dialog holds up the press, so that the daemon does not keep the button down.
-    fn press_and_release(&mut self, button: Button, count: u8) -> Result<()> {
+    fn press_and_release(&mut self, button: Button, count: u8, release: &Action) -> Result<()> {
         let pressed = self.send_last(&Action::PressMouse { button, count });
-        let released = self.send(&Action::ReleaseMouse { button, count });
+        let released = self.send(release);
         pressed.and(released.map(drop))
     }
 

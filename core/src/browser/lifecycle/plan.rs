@@ -25,6 +25,9 @@ pub struct Plan {
     pub visible: bool,
     /// False in diagnostic mode.
     pub prevent_focus: bool,
+    /// Whether Chrome reaches X with no filter between, for diagnosis.
+    #[serde(default)]
+    pub skips_x_filter: bool,
     pub policy: policy::Browser,
 }
 
@@ -59,8 +62,13 @@ impl Plan {
                 .collect(),
             visible: env::flag("AUS_BROWSER_VISIBLE")?.unwrap_or(!call.setup.headless),
             prevent_focus: env::flag("AUS_BROWSER_PREVENT_FOCUS")?.unwrap_or(true),
+            skips_x_filter: env::flag("AUS_BROWSER_X_FILTER")? == Some(false),
             policy: call.policy.browser.clone(),
         })
+    }
+
+    pub fn has_x_filter(&self) -> bool {
+        cfg!(target_os = "linux") && self.visible && self.prevent_focus && !self.skips_x_filter
     }
 
     /// The agent-browser to run: the patched copy, made if need be, or in diagnostic mode the stock one.

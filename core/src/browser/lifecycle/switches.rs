@@ -91,6 +91,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "DialMediaRouteProvider",
     "GlobalMediaControls",
     "LensOverlay",
+    // On macOS Chrome would clone its bundle at launch, and remove the clone only on a clean exit.
+    "MacAppCodeSignClone",
     "MediaRouter",
     "OptimizationHints",
     "PaintHolding",

@@ -145,6 +145,8 @@ pub enum Press {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ClickEffect {
     Press,
+    /// It would follow a plain link into a new tab.
+    NewTab,
     /// It would open the system's own list.
     DropDown {
         list: Ref,

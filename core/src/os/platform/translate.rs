@@ -22,12 +22,17 @@ struct Prior {
 
 /// Whether the policy is now in place, so that Chrome needs no feature switches against translation.
 /// What it was before is written to `record`.
-pub fn ensure(record: &Path) -> bool {
+pub fn ensure(chrome: &Path, record: &Path) -> bool {
     let set = |mac: Mac| {
         mac.disable_translate(record)
             .inspect_err(|error| tracing::warn!("translate policy: {error:#}"))
     };
-    Mac::native().is_some_and(|mac| set(mac).is_ok())
+    Mac::native().is_some_and(|mac| reads_domain(chrome) && set(mac).is_ok())
+}
+
+/// Any other Chrome has a domain of its own, which the person's everyday browser may share.
+fn reads_domain(chrome: &Path) -> bool {
+    files::resolve(chrome).ends_with("Google Chrome for Testing")
 }
 
 /// Puts back what [`ensure`] found. For uninstall, before the suite home goes.
@@ -76,5 +81,18 @@ impl Mac<'_> {
             None => defaults.args(["delete", DOMAIN, KEY]),
         };
         command::run(&mut defaults, budget).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_chrome_for_testing_reads_the_policy() {
+        let reads =
+            |name| reads_domain(format!("/Applications/{name}.app/Contents/MacOS/{name}").as_ref());
+        assert!(reads("Google Chrome for Testing"));
+        assert!(!reads("Google Chrome") && !reads("Chromium"));
     }
 }

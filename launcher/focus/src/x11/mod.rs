@@ -6,6 +6,7 @@ mod handshake;
 mod mapper;
 mod relay;
 mod requests;
+mod seat;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,9 @@ use aus_core::os::platform::display::{self, Display};
 use aus_core::os::{env, files};
 use desktop::Desktop;
 pub use filter::Filter;
+pub use seat::Seat;
 
-use crate::Shield;
+use crate::FilteredDisplay;
 
 /// The window that has the keyboard.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,22 +28,21 @@ pub struct Front {
 }
 
 impl Front {
-    pub fn pid(self) -> Option<u32> {
-        self.pid
+    fn of(desktop: &Desktop) -> Option<Self> {
+        let window = desktop.active()?;
+        Some(Self {
+            window,
+            pid: desktop.pid(window),
+        })
     }
 
-    pub fn activate(self) -> Result<bool> {
-        Desktop::open()?.activate(self.window).map(|()| true)
+    pub fn pid(self) -> Option<u32> {
+        self.pid
     }
 }
 
 pub fn front() -> Option<Front> {
-    let desktop = Desktop::open().ok()?;
-    let window = desktop.active()?;
-    Some(Front {
-        window,
-        pid: desktop.pid(window),
-    })
+    Front::of(&Desktop::open().ok()?)
 }
 
 /// Returns whether the request was made: Wayland has no way to make it.
@@ -57,9 +58,9 @@ pub fn activate(pid: u32) -> Result<bool> {
     top.map_or(Ok(false), |window| desktop.activate(window).map(|()| true))
 }
 
-pub fn shield(private_dir: &Path) -> Result<Shield> {
+pub fn filtered_display(private_dir: &Path) -> Result<FilteredDisplay> {
     if display::check()? == Display::Wayland {
-        return Ok(Shield {
+        return Ok(FilteredDisplay {
             env: Vec::new(),
             switches: vec!["--ozone-platform=wayland"],
             _filter: None,
@@ -80,7 +81,7 @@ pub fn shield(private_dir: &Path) -> Result<Shield> {
         env.push(("QT_X11_NO_MITSHM", "1".into()));
     }
     // On a Wayland desktop Chrome would otherwise go round the filter.
-    Ok(Shield {
+    Ok(FilteredDisplay {
         env,
         switches: vec!["--ozone-platform=x11"],
         _filter: Some(filter),

@@ -59,8 +59,7 @@ fn the_person_can_click_into_chrome_type_there_and_open_a_popup() {
         person.active() == popup && person.stack().pop().unwrap().0 == popup
     });
 
-    display.wmctrl(&["-ia", &person.window.to_string()]);
-    eventually("the person is back", || person.has_keyboard());
+    person.take_keyboard();
     let tally = person.types_during(|| {
         agent.run(&["tab", "t2"]);
         agent.run(&["click", "#frame"]);
