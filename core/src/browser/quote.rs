@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// What stands for a secret.
+pub const MASK: &str = "•••";
+
 /// On one line, in quotes, cut to `most` characters.
 pub fn quote(text: &str, most: usize) -> String {
     Value::from(cut(text, most)).to_string()

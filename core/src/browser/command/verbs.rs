@@ -9,8 +9,7 @@ use serde::Deserialize;
 use super::arguments::Arguments;
 use super::table::{VERBS, Verb};
 use super::{Command, Folders, class};
-use crate::browser::quote::quote;
-use crate::browser::reply::mask::MASK;
+use crate::browser::quote::{MASK, quote};
 use crate::policy::{self, Class};
 
 /// The most words that a verb has.
