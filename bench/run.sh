@@ -2,7 +2,8 @@
 # Runs every benchmark on a release build and prints Markdown. Nothing else should be using the machine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-bench/browser/run.sh 9 docs/images/browser.svg
+bench/browser/run.sh speed snapshots huge --chart docs/images/browser.svg
+bench/browser/run.sh agreement miniwob widgets jobs bugs
 tests/isolate cargo bench -q --bench features --bench shims
 bench/loop/run.sh
 tests/isolate xvfb-run -a /usr/bin/python3 -B bench/desktop/overhead.py

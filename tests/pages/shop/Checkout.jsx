@@ -1,0 +1,5 @@
+import Action from "./Action.jsx";
+
+export default function Checkout() {
+  return <Action label="Place order" url="/api/orders" body={{ customerEmail: "ada@example.test" }} />;
+}
