@@ -18,6 +18,8 @@ const NOT_TYPED = /^(checkbox|radio|file|button|submit|reset|image|hidden)$/;
 /** Inputs that take a whole value in a standard form, and no typing. */
 const FORMATTED = /^(date|time|datetime-local|month|week|color|range)$/;
 
+const LONGEST_PASTE = 5000;
+
 /** The value for which each field has had its `change` event already. @type {WeakMap<EventTarget, string>} */
 const announced = new WeakMap();
 
@@ -174,17 +176,31 @@ function sendClipboardEvent(field, type, clipboardData) {
   );
 }
 
+/** A line as Chrome would copy it, with the spaces that HTML would drop in spans of their own. @param {string} line */
+function asParagraph(line) {
+  const escaped = line.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  const spaced = escaped.replace(/^ | $|(?<= ) /g, "<span>\u00a0</span>");
+  return `<p style="white-space: pre-wrap">${spaced || "<br>"}</p>`;
+}
+
 /**
  * Offers text as a paste, which editors take to the letter. Returns whether the editor took it.
  *
- *
  * @param {{element: Element, text: string}} wanted
  */
-export function paste({ element, text }) {
-  const field = element;
+export async function paste({ element: field, text }) {
   const data = new DataTransfer();
   data.setData("text/plain", text);
-  if (text && sendClipboardEvent(field, "paste", data)) return true;
+  // Some editors take a blank line in plain text for the mere end of a paragraph.
+  if (/^\n|\n\n|\n$/.test(text) && !isStandIn(field))
+    data.setData("text/html", text.split("\n").map(asParagraph).join(""));
+  const before = held(field).text;
+  if (text && sendClipboardEvent(field, "paste", data)) {
+    // An editor may ask its plug-ins first.
+    const deadline = performance.now() + (before === text ? 0 : LONGEST_PASTE);
+    while (held(field).text === before && performance.now() < deadline) await nextFrame();
+    return true;
+  }
   const context = Reflect.get(field, "editContext");
   context?.updateSelection(0, context.text.length);
   return false;

@@ -51,6 +51,9 @@ pub(super) fn is_used_by(profile: &Path, process: Process) -> bool {
         .is_some_and(|line| format!("{line} ").contains(&switch))
 }
 
+/// Chrome's number for a permission that is denied without asking.
+const BLOCK: u8 = 2;
+
 fn wanted(window: Window) -> Value {
     json!({
         "browser": {"window_placement": {
@@ -66,7 +69,11 @@ fn wanted(window: Window) -> Value {
         // The print dialog would block the page, and the PDF viewer cannot be read.
         "printing": {"enabled": false},
         "plugins": {"always_open_pdf_externally": true},
-        "profile": {"exit_type": "Normal"},
+        "profile": {
+            "exit_type": "Normal",
+            // The clipboard is the person's, and a page that asks to read it would wait on the prompt for ever.
+            "default_content_setting_values": {"clipboard": BLOCK},
+        },
     })
 }
 
