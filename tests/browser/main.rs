@@ -15,6 +15,7 @@ mod pictures;
 mod reading;
 mod secrets;
 mod small;
+mod things;
 mod truth;
 mod waiting;
 mod wrong_page;

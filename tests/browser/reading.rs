@@ -103,7 +103,7 @@ fn text_reads_as_the_page_shows_it() {
     for (body, expected) in [
         (
             "<textarea aria-label=Notes>Todo\n- see [docs](url)</textarea>",
-            r#"textbox "Notes" [ref]: "Todo\n- see [docs](url)""#,
+            r#"textbox "Notes" [ref] type=textarea: "Todo\n- see [docs](url)""#,
         ),
         (
             "<p><b>Total</b> <i>12</i><sup>50</sup> <span hidden>x</span>€</p>",

@@ -7,6 +7,7 @@ import { describe } from "./node.js";
 import { Obstacle } from "./obstacle.js";
 import { expectPress } from "./press.js";
 import { frameElement } from "./refs.js";
+import { CONTROLS, roleOf } from "./roles.js";
 import { scrollersOf } from "./scroll.js";
 import { isDisabled } from "./states.js";
 import { inViewport, isRendered } from "./visibility.js";
@@ -60,10 +61,11 @@ function surfacesOf(element) {
   const isTiny = boxesOf(element).every((box) => Math.min(box.width, box.height) <= 2);
   const labels = labelsOf(element);
   const parent = parentOf(element);
-  const isDrawnByParent =
-    element.localName === "input" && (isTiny || getComputedStyle(element).pointerEvents === "none");
-  const frame =
-    isDrawnByParent && isRendered(element) && parent?.querySelectorAll("input, button, a").length === 1 ? [parent] : [];
+  const { pointerEvents, opacity } = getComputedStyle(element);
+  const isDrawnByParent = element.localName === "input" && (isTiny || pointerEvents === "none" || opacity === "0");
+  const isAlone = () =>
+    [...(parent?.querySelectorAll("input, button, a") ?? [])].every((it) => it === element || it.ariaHidden === "true");
+  const frame = parent && isDrawnByParent && isRendered(element) && isAlone() ? [parent] : [];
   const surfaces = isTiny ? [...labels, element, ...frame] : [element, ...labels, ...frame];
   return surfaces.filter((surface) => isRendered(surface) && boxesOf(surface).length > 0);
 }
@@ -78,6 +80,20 @@ function receiverOf(surface) {
   if (getComputedStyle(surface).pointerEvents !== "none" || isControl(surface)) return surface;
   const outer = ancestry(surface).find((it) => getComputedStyle(it).pointerEvents !== "none");
   return outer && (isControl(outer) || outer.closest("a, button, label, [role]")) ? outer : surface;
+}
+
+/**
+ * One that bears all of a control's words is only its face, as the link in a tab is.
+ *
+ *
+ * @param {Element} inner
+ *
+ * @param {Element} target
+ */
+function isOtherControl(inner, target) {
+  if (inner === target || !isControl(inner)) return false;
+  const words = CONTROLS.has(roleOf(target)) && target.textContent?.trim();
+  return !words || inner.textContent?.trim() !== words;
 }
 
 /**
@@ -99,7 +115,7 @@ function tryPoints(surface, target) {
         const path = ancestry(elementAt(point.x, point.y));
         const depth = path.indexOf(receiver);
         if (depth < 0) found.cover ??= path[0];
-        else if (path.slice(0, depth).some((inner) => inner !== target && isControl(inner))) found.point ??= point;
+        else if (path.slice(0, depth).some((inner) => isOtherControl(inner, target))) found.point ??= point;
         else return { point };
       }
     }

@@ -7,6 +7,7 @@ import { isRendered } from "./visibility.js";
 
 const LIVE = "[role=alert], [role=status], [role=log], [aria-live]:not([aria-live=off]), output";
 const TOAST = /toast|snack|notif|flash|alert|growl/i;
+const POPUP = "[role=menu], [role=listbox], [role=dialog]";
 const MOST_RECORDS = 5000;
 const MOST_ANNOUNCEMENTS = 20;
 
@@ -65,7 +66,8 @@ function note(records, isBackground) {
 function isToast(element) {
   const isNamedSo = TOAST.test(`${element.getAttribute("class")} ${element.getAttribute("id")}`);
   const floats = () => element.parentElement === document.body && getComputedStyle(element).position === "fixed";
-  return (isNamedSo || floats()) && (element.textContent ?? "").length < 300;
+  if (!(isNamedSo || floats()) || (element.textContent ?? "").length >= 300) return false;
+  return !element.matches(POPUP) && !element.querySelector(POPUP);
 }
 
 /**

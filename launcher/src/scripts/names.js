@@ -70,9 +70,16 @@ function native(element, walk) {
   }
   if (tag === "img" || tag === "area") return element.getAttribute("alt") ?? "";
   if (element instanceof HTMLOptionElement || element instanceof HTMLOptGroupElement) return element.label;
+  if (element instanceof SVGUseElement) return symbolOf(element)?.querySelector(":scope > title")?.textContent ?? "";
   const caption = CAPTIONS.has(tag) ? element.querySelector(`:scope > ${CAPTIONS.get(tag)}`) : null;
   if (!caption) return "";
   return tag === "svg" ? (caption.textContent ?? "") : fromContent(caption, walk);
+}
+
+/** The drawing that an icon repeats, if it is in this tree. @param {SVGUseElement} use */
+function symbolOf(use) {
+  const id = /^#(.+)/.exec(use.href.baseVal)?.[1];
+  return id ? /** @type {Document} */ (use.getRootNode()).getElementById?.(id) : null;
 }
 
 /** @param {Element} element */
@@ -111,7 +118,8 @@ function fromPart(element, walk) {
   const isSkipped = CONTAINERS.has(role) && !walk.byReference && element.localName !== "details";
   const content = isSkipped || element.localName === "textarea" ? "" : fromContent(element, walk);
   if (CONTROLS.has(role) && role !== "link") return ` ${content.trim() || (element.getAttribute("title") ?? "")} `;
-  const title = element.getAttribute("title");
+  // A part with no role can have no name, so its tooltip adds nothing.
+  const title = role || walk.byReference ? element.getAttribute("title") : null;
   return content.trim() || !title ? content : ` ${title} `;
 }
 

@@ -1,6 +1,6 @@
 /** One node of the page's tree, and the form in which it leaves the page. */
 
-import { hintOf } from "./clickable.js";
+import { hintOf } from "./hints.js";
 import { nameOf } from "./names.js";
 import { frameIds, refOf } from "./refs.js";
 import { CONTROLS, roleOf } from "./roles.js";
@@ -21,29 +21,37 @@ import { squeeze, textOf } from "./text.js";
  * @property {string[]} [cells] The words of table cells that hold nothing else.
  */
 
-/**
- * @param {Element} element
- *
- * @param {string} text
- *
- * @returns {TreeNode}
- */
+/** A longer tooltip is a description, and no name. */
+const LONGEST_TOOLTIP = 60;
+
+/** @param {Element} element @param {string} text @returns {TreeNode} */
 export function textNode(element, text) {
   return { element, role: "text", name: text, states: {}, usable: false, children: [] };
 }
 
 /**
- * An element's own facts, without its children.
+ * Whether an element that has words of its own would be named by its `title`.
  *
  *
  * @param {Element} element
  *
  * @param {string} role
- *
- * @returns {TreeNode}
  */
+function isOnlyTooltip(element, role) {
+  const isLabelled = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+  return (
+    !CONTROLS.has(role) &&
+    role !== "heading" &&
+    element.hasAttribute("title") &&
+    !isLabelled &&
+    Boolean(element.textContent?.trim())
+  );
+}
+
+/** An element's own facts, without its children. @param {Element} element @param {string} role @returns {TreeNode} */
 export function elementNode(element, role) {
-  const name = nameOf(element, role);
+  const fullName = nameOf(element, role);
+  const name = fullName.length > LONGEST_TOOLTIP && isOnlyTooltip(element, role) ? "" : fullName;
   const states = statesOf(element, role, name);
   const value = valueOf(element, role);
   const isSplitter = role === "separator" && element.hasAttribute("tabindex");

@@ -8,7 +8,7 @@ import { ancestry, elementAt } from "./dom.js";
 /** An action that was cut short must not leave the page deaf to the person. */
 const LONGEST_GUARD = 20_000;
 
-/** @type {{targets: Element[], until: number, outcome?: Outcome, place?: string} | null} */
+/** @type {{targets: Element[], until: number, outcome?: Outcome, point?: string} | null} */
 let expected = null;
 
 /** @type {(outcome: Outcome) => void} */
@@ -30,10 +30,36 @@ function reaches(event, targets) {
   return targets.some((target) => path.includes(target));
 }
 
-/** @param {Element[]} targets */
-function placeOf(targets) {
+/** A mouse event has whole pixels where a pointer event has fractions. @param {MouseEvent} event */
+const pointOf = (event) => `${Math.floor(event.clientX)} ${Math.floor(event.clientY)}`;
+
+/**
+ * A press that opens something over its target has worked. One whose target has moved away clicks nothing.
+ *
+ *
+ * @param {MouseEvent} release
+ *
+ * @param {Element[]} targets
+ */
+function hasSlipped({ clientX: x, clientY: y }, targets) {
   const box = targets[targets.length - 1]?.getBoundingClientRect();
-  return box?.width ? `${Math.round(box.x)} ${Math.round(box.y)}` : undefined;
+  if (!box?.width || targets.some((target) => target.ariaExpanded === "true")) return false;
+  return x < box.left || x > box.right || y < box.top || y > box.bottom;
+}
+
+/**
+ * A list that opens at the press takes a late release for the choice of the item that is now under the pointer. On a
+ * busy machine every release is late, so this one goes to the element that was pressed.
+ *
+ * @param {MouseEvent} release @param {Element[]} targets
+ */
+function keepFromNewItem(release, targets) {
+  const isOnItem = ancestry(elementAt(release.clientX, release.clientY)).some((it) =>
+    it.matches("[role=option], [role^=menuitem]"),
+  );
+  if (!isOnItem || reaches(release, targets)) return;
+  release.stopImmediatePropagation();
+  targets[0]?.dispatchEvent(new PointerEvent(release.type, release));
 }
 
 /** @param {MouseEvent} event */
@@ -41,13 +67,13 @@ function guard(event) {
   if (!event.isTrusted || !expected || performance.now() > expected.until) return;
   const { targets } = expected;
   const before = expected.outcome;
+  const isInPlace = pointOf(event) === expected.point;
   if (event.type === "pointerdown" && !before) {
     expected.outcome = reaches(event, targets) ? "landed" : "missed";
-    expected.place = placeOf(targets);
+    expected.point = pointOf(event);
   } else if (event.type === "pointerup" && before === "landed" && !reaches(event, targets)) {
-    // A press that opens something over its target has worked. One whose target has moved away clicks nothing.
-    const place = placeOf(targets);
-    if (place !== undefined && place !== expected.place) expected.outcome = "slipped";
+    // The right button does its work at the press.
+    if (isInPlace && event.button !== 2 && hasSlipped(event, targets)) expected.outcome = "slipped";
   } else if (event.type === "dragstart") {
     expected.outcome = "dragging";
   }
@@ -55,6 +81,8 @@ function guard(event) {
   if (expected.outcome === "missed") {
     event.stopImmediatePropagation();
     event.preventDefault();
+  } else if (isInPlace && /^(pointer|mouse)up$/.test(event.type)) {
+    keepFromNewItem(event, targets);
   }
 }
 

@@ -1,5 +1,8 @@
 /** An element's role, by WAI-ARIA and the HTML Accessibility API Mappings. */
 
+import { listensFor } from "./listeners.js";
+import { CLICK } from "./listens.js";
+
 /** @param {string} list */
 const words = (list) => new Set(list.split(/\s+/));
 
@@ -21,6 +24,10 @@ export const CONTAINERS =
   separator status table tablist tabpanel timer toolbar tree treegrid`);
 
 const OTHERS = words("image list listitem meter progressbar region row");
+
+export const KNOWN_ROLES = [
+  ...new Set([CONTROLS, NAMED_BY_CONTENT, CELLS, CONTAINERS, OTHERS].flatMap((roles) => [...roles])),
+];
 
 /** Roles that say nothing a reader of the tree needs. */
 const PLAIN = words(`caption code definition deletion emphasis generic insertion mark math paragraph rowgroup strong
@@ -123,7 +130,9 @@ function implicitRole(element) {
   switch (tag) {
     case "a":
     case "area":
-      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") || listensFor(element) & CLICK
+        ? "link"
+        : "";
     case "input":
       return inputRole(/** @type {HTMLInputElement} */ (element));
     case "select": {
@@ -156,7 +165,7 @@ export function roleOf(element) {
       return CONTROLS.has(implicit) || implicit === "iframe" ? implicit : "";
     }
     if (PLAIN.has(role)) return isEditingHost(element) ? "textbox" : "";
-    if ([CONTROLS, NAMED_BY_CONTENT, CELLS, CONTAINERS, OTHERS].some((known) => known.has(role))) return role;
+    if (KNOWN_ROLES.includes(role)) return role;
   }
   return implicitRole(element);
 }

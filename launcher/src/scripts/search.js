@@ -3,7 +3,9 @@
  * finished lines.
  */
 
-import { hintOf } from "./clickable.js";
+import { ancestry, roots } from "./dom.js";
+import { hintOf } from "./hints.js";
+import { KNOWN_ROLES } from "./roles.js";
 import { concealed } from "./secrets.js";
 
 /** @typedef {import("./node.js").TreeNode} TreeNode */
@@ -13,6 +15,16 @@ const CONTEXT_NODES = 16;
 
 /** The parts of a line that come from no fact. */
 const LINE_WORDS = /^(r?e?f?|e?\d*|hint|url|true)$/;
+
+/** Where the items of one parent begin to be judged by their markup. */
+const LONG_RUN = 50;
+const ITEMS = /^(tr|li|p|div|section|article|h[1-6])$/;
+const FROM_ELSEWHERE = /<(iframe|slot)|aria-(labelledby|invalid)/;
+
+/** The words that a line can hold although the markup does not. */
+const VOCABULARY =
+  fold(`${KNOWN_ROLES.join(" ")} clickable draggable droppable generic checked mixed pressed expanded selected
+  disabled focused active invalid level false`);
 
 /** @param {string} text */
 function fold(text) {
@@ -34,6 +46,28 @@ function wordsOf(needle) {
   return (plain.match(/[\p{L}\p{N}]+/gu) ?? [])
     .filter((word) => /^\d+$/.test(word) || !LINE_WORDS.test(word))
     .map(fold);
+}
+
+/**
+ * A test for the items of a long run that need no walk, because their markup lacks a word of each needle. It misses
+ * words that come from a style sheet, so a search that finds nothing is made again without it.
+ *
+ * @param {string[]} needles
+ */
+export function surelyLacks(needles) {
+  const alternatives = needles.map((needle) => wordsOf(needle).filter((word) => !VOCABULARY.includes(word)));
+  const hosts = new Set(roots().flatMap((root) => (root instanceof ShadowRoot ? ancestry(root.host) : [])));
+  /** @type {Map<Node | null, number>} */
+  const positions = new Map();
+  return (/** @type {Element} */ element) => {
+    const position = (positions.get(element.parentNode) ?? 0) + 1;
+    positions.set(element.parentNode, position);
+    if (position <= LONG_RUN || !ITEMS.test(element.localName) || hosts.has(element)) return false;
+    const fields = [...element.querySelectorAll("input, textarea")].map((field) => Reflect.get(field, "value"));
+    const markup = element.outerHTML;
+    const text = fold(`${markup} ${element.textContent} ${fields}`);
+    return !FROM_ELSEWHERE.test(markup) && alternatives.every((words) => words.some((word) => !text.includes(word)));
+  };
 }
 
 /**

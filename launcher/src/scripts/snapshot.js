@@ -2,7 +2,7 @@
 
 import { factsOf } from "./node.js";
 import { overlays } from "./overlay.js";
-import { narrowed } from "./search.js";
+import { narrowed, surelyLacks } from "./search.js";
 import { Walker } from "./tree.js";
 
 /** @typedef {import("./node.js").TreeNode} TreeNode */
@@ -43,14 +43,17 @@ export function snapshot({ within, room, controls_only: controlsOnly, urls, grep
   const first = within === null ? overlays() : [];
   const root = within ?? document.documentElement;
   const isSmall = root?.getElementsByTagName("*").item(SMALL_PAGE.elements) === null;
-  const walker = new Walker({
-    room: grep === null ? room * (isSmall ? SMALL_PAGE.rooms : 1) : Infinity,
-    controlsOnly,
-    skips: (element) => first.includes(element),
-  });
-  let nodes = [...first, root].flatMap((part) => (part ? walker.walk(part) : []));
-  if (controlsOnly) nodes = controlsOf(nodes);
-  if (grep !== null) nodes = narrowed(nodes, grep, urls);
+  const roomToWalk = grep === null ? room * (isSmall ? SMALL_PAGE.rooms : 1) : Infinity;
+  /** @param {(element: Element) => boolean} isNeedless */
+  const walk = (isNeedless) => {
+    const skips = (/** @type {Element} */ element) => first.includes(element) || isNeedless(element);
+    const walker = new Walker({ room: roomToWalk, controlsOnly, skips });
+    const all = [...first, root].flatMap((part) => (part ? walker.walk(part) : []));
+    const wanted = controlsOnly ? controlsOf(all) : all;
+    return { nodes: grep === null ? wanted : narrowed(wanted, grep, urls), isCutShort: walker.isCutShort };
+  };
+  const quick = grep === null ? null : walk(surelyLacks(grep));
+  const { nodes, isCutShort } = quick?.nodes.length ? quick : walk(() => false);
 
   const facts = [];
   let left = grep === null ? Infinity : room;
@@ -59,5 +62,5 @@ export function snapshot({ within, room, controls_only: controlsOnly, urls, grep
     left -= node.name.length + (node.value?.length ?? 0) + (node.cells?.join("").length ?? 0) + (node.usable ? 16 : 3);
     facts.push(factsOf(node, depth, urls));
   }
-  return { nodes: facts, complete: !walker.isCutShort };
+  return { nodes: facts, complete: !isCutShort };
 }

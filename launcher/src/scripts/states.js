@@ -32,8 +32,8 @@ import { isRendered } from "./visibility.js";
 export const CHECKABLE = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
 const RANGES = /^(slider|spinbutton|progressbar|meter|scrollbar|separator)$/;
 
-/** The types of input that the role does not tell apart, and that need a value of their own form. */
-const SPECIAL_TYPES = /^(password|file|date|time|datetime-local|month|week|color)$/;
+/** The types of input that the role does not tell apart, and that take a value of their own form. */
+const SPECIAL_TYPES = /^(password|file|date|time|datetime-local|month|week|color|textarea)$/;
 
 /** @param {Element} element @param {string} name */
 function aria(element, name) {

@@ -1,7 +1,9 @@
 /** Makes the tree small: what repeats goes, and every control and every word stays. */
 
+import { listensFor } from "./listeners.js";
+import { CLICK } from "./listens.js";
 import { textNode } from "./node.js";
-import { CELLS } from "./roles.js";
+import { CELLS, CONTAINERS, CONTROLS } from "./roles.js";
 
 /** @typedef {import("./node.js").TreeNode} TreeNode */
 
@@ -9,10 +11,29 @@ import { CELLS } from "./roles.js";
 const SMALL = { nodes: 4, characters: 200 };
 
 /** Roles that need no line round a single child. */
-const THIN = new Set(["listitem", "row", "cell", "gridcell", "columnheader", "rowheader", "generic", "blockquote"]);
+const THIN = new Set([
+  "form",
+  "list",
+  "listitem",
+  "row",
+  "cell",
+  "gridcell",
+  "columnheader",
+  "rowheader",
+  "generic",
+  "blockquote",
+]);
 
 /** Roles that say something even when they are empty. */
 const TELLING_WHEN_EMPTY = new Set(["progressbar", "video", "audio", "dialog", "alertdialog"]);
+
+/** Roles that only gather other things, so that an empty one says nothing by its name. */
+const GROUPINGS = new Set(["group", "region", "toolbar"]);
+
+const FIELDS = /^(combobox|textbox|searchbox|spinbutton|slider)$/;
+
+/** What a page puts between links. */
+const SEPARATOR = /^[\s|·•›»]+$/;
 
 /** @param {TreeNode} node */
 const isText = (node) => node.role === "text" && !node.cells;
@@ -34,6 +55,24 @@ function isNamed(node, text) {
 }
 
 /**
+ * Whether a node is only the face or the label of a control, so that a press on the control does the same.
+ *
+ *
+ * @param {TreeNode} node
+ *
+ * @param {TreeNode | null} parent
+ *
+ * @param {TreeNode | undefined} next
+ */
+function standsForControl(node, parent, next) {
+  if (!/^(clickable|generic)$/.test(node.role) || node.value !== undefined) return false;
+  if (next && FIELDS.test(next.role) && isNamed(next, node.name)) return true;
+  if (parent?.role === "radiogroup") return isNamed(parent, node.name);
+  if (!parent || !CONTROLS.has(parent.role) || listensFor(node.element) & CLICK) return false;
+  return node.name ? isNamed(parent, node.name) : node.children.some(isText);
+}
+
+/**
  * Drops the text and pictures that only repeat the name of the parent or of a neighbour.
  *
  *
@@ -44,7 +83,10 @@ function isNamed(node, text) {
 function withoutRepeats(parent, nodes) {
   const name = bare(parent?.name ?? "");
   const isOwnWords = parent !== null && (parent.usable || parent.role === "heading" || parent.role === "tooltip");
+  const isNamedControl = name !== "" && parent !== null && CONTROLS.has(parent.role) && parent.role !== "listbox";
   return nodes.filter((node, index) => {
+    if (isText(node) && nodes.length > 1 && SEPARATOR.test(node.name)) return false;
+    if (isNamedControl && node.role === "image" && !node.usable && node.element.localName !== "img") return false;
     const isWords =
       isText(node) ||
       (isOwnWords && !node.usable && node.children.length === 0 && node.value === undefined && !node.cells);
@@ -82,7 +124,10 @@ function joinCells(nodes) {
  * @param {TreeNode | null} node @param {TreeNode[]} children @returns {TreeNode[]}
  */
 export function tidy(node, children) {
-  let nodes = children.length > 0 ? withoutRepeats(node, children) : children;
+  const distinct = children.flatMap((child, index) =>
+    standsForControl(child, node, children[index + 1]) ? child.children : child,
+  );
+  let nodes = distinct.length > 0 ? withoutRepeats(node, distinct) : distinct;
   if (nodes.some((child) => CELLS.has(child.role))) nodes = joinCells(nodes);
   if (!node) return nodes;
   const [first] = nodes;
@@ -112,9 +157,20 @@ export function tidy(node, children) {
   }
   node.children = nodes;
 
+  if (node.role === "generic" && !node.usable && nodes.length === 1 && isNamed(first, node.name)) return nodes;
+  if (GROUPINGS.has(node.role) && !node.usable && nodes.length === 0 && node.value === undefined) return [];
   const saysNothing = !node.usable && !node.name && !node.cells && node.value === undefined && !hasStates(node);
   if (!saysNothing || CELLS.has(node.role) || TELLING_WHEN_EMPTY.has(node.role)) return [node];
   return nodes.length === 0 || (nodes.length === 1 && THIN.has(node.role)) ? nodes : [node];
+}
+
+/** Whether all that a thing says and offers is the controls in it. @param {TreeNode} node */
+function onlyWrapsControls({ role, name, children }) {
+  const controls = children.filter((child) => child.usable);
+  const isWordless = children.every((child) => child.usable || child.role === "image");
+  if (!isWordless || controls.length === 0) return false;
+  if (controls.length === 1) return bare(controls[0].name).includes(bare(name));
+  return role === "generic" && !name && controls.every((control) => CONTROLS.has(control.role));
 }
 
 /**
@@ -129,16 +185,21 @@ export function asThing(node, use, { isSure, inControl }) {
   const length = children.reduce((sum, child) => sum + child.name.length, 0);
   const isSmall = children.length <= SMALL.nodes && length <= SMALL.characters && !holdsControl(node);
   const isItem = node.role === "row" || node.role === "listitem" || node.role === "canvas";
-  const isRoundOneControl = children.length === 1 && children[0].usable && use === "clickable" && !node.name;
+  const isPane =
+    (CONTAINERS.has(node.role) || node.role === "list") && !(listensFor(node.element) & CLICK && length > 0);
   const { width, height } = node.element.getBoundingClientRect();
   const hasRoom = children.length > 0 || (width > 0 && height > 0);
   const isAdornment = inControl && !isSure && !node.name && children.length === 0 && !node.element.closest("[role]");
-  node.usable = hasRoom && !isRoundOneControl && !isAdornment && (isSure || isSmall || isItem || use === "droppable");
+  const isWrapper = use === "clickable" && onlyWrapsControls(node);
+  node.usable =
+    hasRoom && !isWrapper && !isAdornment && (isSure || (isSmall && !isPane) || isItem || use === "droppable");
+  if (isWrapper) node.name = "";
   if (!node.usable) return /^(generic|image)$/.test(node.role) && !node.name ? children : tidy(node, children);
 
   if (node.role === "generic") node.role = use;
   else if (use === "draggable") Object.assign(node.states, { draggable: true });
-  if (!node.name && children[0] && isText(children[0])) {
+  const isOnePicture = children.length === 1 && children[0].role === "image" && !children[0].usable;
+  if (!node.name && children[0] && (isText(children[0]) || isOnePicture)) {
     node.name = children[0].name.trim();
     return tidy(node, children.slice(1));
   }

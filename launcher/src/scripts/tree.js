@@ -1,7 +1,9 @@
 /** Walks the page into a tree of roles, names, states and text, and stops when it has as much as was asked for. */
 
-import { delegates, isBareShape, listenedUse, listensFor, shownUse } from "./clickable.js";
+import { delegates, isBareShape, listenedUse, shownUse } from "./clickable.js";
 import { focusedElement, labelsOf, referenced } from "./dom.js";
+import { listensFor } from "./listeners.js";
+import { CLICK } from "./listens.js";
 import { elementNode, textNode } from "./node.js";
 import { CONTROLS, isEditingHost, roleOf } from "./roles.js";
 import { contentOf, generatedText, isInline, LineWriter, squeeze, styleIfLaidOut } from "./text.js";
@@ -14,6 +16,7 @@ import { isPerceptible, isRendered } from "./visibility.js";
  * @typedef {object} Surroundings What an element takes from its ancestors.
  * @property {string} cursor
  * @property {boolean} inControl
+ * @property {boolean} inBranch It is in an item of a tree that can be opened.
  * @property {boolean} isLabel Its text is already the name of a control.
  * @property {boolean} isDelegated An ancestor listens on behalf of the items here.
  */
@@ -93,7 +96,7 @@ export class Walker {
   walk(root) {
     const into = new Siblings(this, root);
     const cursor = root.parentElement ? getComputedStyle(root.parentElement).cursor : "auto";
-    this.visit(root, { cursor, inControl: false, isLabel: false, isDelegated: false }, into);
+    this.visit(root, { cursor, inControl: false, inBranch: false, isLabel: false, isDelegated: false }, into);
     into.text.end();
     return tidy(null, into.nodes);
   }
@@ -109,7 +112,7 @@ export class Walker {
     const tag = element.localName;
     const style = styleIfLaidOut(element);
     if (tag === "map") into.add([...element.querySelectorAll("area[href]")].map((area) => elementNode(area, "link")));
-    if (!style || isDecoration(element, around)) return;
+    if (!style || isDecoration(element, style, around)) return;
     if (tag === "br") return into.text.end();
 
     const isShown = style.visibility === "visible";
@@ -139,6 +142,7 @@ export class Walker {
     const inside = {
       cursor,
       inControl: around.inControl || (CONTROLS.has(role) && role !== "listbox"),
+      inBranch: role === "treeitem" ? element.hasAttribute("aria-expanded") : around.inBranch,
       isLabel: around.isLabel || (control !== null && namesItsControl(control)),
       isDelegated: isWrapper || (around.isDelegated && !isItem),
     };
@@ -274,18 +278,26 @@ function namesItsControl(control) {
 }
 
 /**
- * `aria-hidden` marks what repeats or adorns, but also much that a person reads, such as all that is behind a dialog.
- * So it counts only within a control, or where the eye cannot see the element either.
+ * `aria-hidden` and `inert` mark what repeats or adorns, but also much that a person reads, such as all that is behind
+ * a dialog. So they count only within a control, or where the eye cannot see the element either.
  *
- * @param {Element} element @param {Surroundings} around
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around
  */
-function isDecoration(element, around) {
-  if (element.getAttribute("aria-hidden") !== "true") return false;
+function isDecoration(element, style, around) {
+  if (element.getAttribute("aria-hidden") !== "true" && !element.hasAttribute("inert")) return false;
+  // A chip's cross or a branch's arrow is hidden because a key does its work, but the pointer needs it.
+  const isOperable =
+    listensFor(element) & CLICK || (around.inBranch && style.cursor === "pointer" && around.cursor !== "pointer");
+  if (around.inControl && isOperable) return !isPerceptible(element);
   if (around.inControl)
-    return (
-      !/[\p{L}\p{N}]/u.test(element.textContent ?? "") || /icon|symbol/i.test(getComputedStyle(element).fontFamily)
-    );
+    return !/[\p{L}\p{N}]/u.test(element.textContent ?? "") || /icon|symbol/i.test(style.fontFamily);
+  // Such a field is a library's means to measure text or to take part in a form.
+  if (element.matches("input, textarea, select") && element.getAttribute("tabindex") === "-1") return true;
   const isLeaf = element.childElementCount === 0;
   if (isLeaf) return !isPerceptible(element);
-  return !element.checkVisibility({ opacityProperty: true }) || element.getBoundingClientRect().left >= innerWidth;
+  if (style.display === "contents") return false;
+  const { left, right, width, height } = element.getBoundingClientRect();
+  const isCollapsed = Math.min(width, height) <= 1 && style.overflow !== "visible";
+  const isSlidAway = left >= innerWidth || (width > 0 && right <= 0);
+  return isCollapsed || isSlidAway || !element.checkVisibility({ opacityProperty: true });
 }
