@@ -10,6 +10,7 @@ mod detector;
 mod handoff;
 mod isolation;
 mod keys;
+mod libraries;
 mod lifecycle;
 mod pictures;
 mod reading;
