@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::IoSlice;
 use std::os::linux::net::SocketAddrExt;
-use std::os::unix::net::{SocketAddr, UnixStream};
+use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::path::Path;
 use std::time::Instant;
 
@@ -261,4 +261,18 @@ fn cost_of_the_filter() {
             median(&draw)
         );
     }
+}
+
+#[test]
+fn another_servers_socket_file_under_the_displays_name_is_never_reached() {
+    let display = Display::start();
+    let file = XDisplay::socket(XDisplay::parse(&display.name()).unwrap().number);
+    fs::remove_file(&file).unwrap();
+    let other = UnixListener::bind(&file).unwrap();
+    other.set_nonblocking(true).unwrap();
+    let _browsing = browse(&display);
+    eventually("the window is on the display", || {
+        !display.wmctrl(&["-l"]).is_empty()
+    });
+    assert!(other.accept().is_err());
 }

@@ -11,6 +11,8 @@ use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, GetPropertyReply, M
 use x11rb::rust_connection::RustConnection;
 
 use super::geometry::Rect;
+use crate::os::env;
+use crate::os::platform::x11;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -80,10 +82,10 @@ struct Display {
 
 impl Display {
     fn connect() -> Result<Self> {
-        let (x, screen) = x11rb::connect(None)?;
+        let (x, display) = x11::open(&env::text("DISPLAY").unwrap_or_default())?;
         let atom = |name: &str| anyhow::Ok(x.intern_atom(false, name.as_bytes())?.reply()?.atom);
         Ok(Self {
-            root: x.setup().roots[screen].root,
+            root: x.setup().roots[display.screen].root,
             active: atom("_NET_ACTIVE_WINDOW")?,
             stack: atom("_NET_CLIENT_LIST_STACKING")?,
             border: atom("_NET_FRAME_EXTENTS")?,

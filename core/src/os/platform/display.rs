@@ -10,6 +10,8 @@ use crate::os::env;
 
 const CURE: &str =
     "Start from a graphical session, or set AUS_BROWSER_VISIBLE=0 to browse without a window.";
+const UNSET: &str = "neither DISPLAY nor WAYLAND_DISPLAY is set. The MCP client that started `aus serve` may have removed \
+                     them: have it pass DISPLAY and XAUTHORITY, and on Wayland also WAYLAND_DISPLAY and XDG_RUNTIME_DIR";
 const X_PORT: u16 = 6000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,7 @@ fn choose(x11: Option<(bool, String)>, wayland: Option<(bool, String)>) -> Resul
     let cause = match (x11, wayland) {
         (Some((true, _)), _) => return Ok(Display::X11),
         (_, Some((true, _))) => return Ok(Display::Wayland),
-        (None, None) => "neither DISPLAY nor WAYLAND_DISPLAY is set".to_owned(),
+        (None, None) => UNSET.to_owned(),
         (Some((_, x11)), None) => {
             format!("DISPLAY is {x11:?}, but no X server answers there (has that session ended?)")
         }
@@ -75,6 +77,8 @@ pub struct XDisplay {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Place {
+    /// This machine's display of that number.
+    Local,
     Socket(String),
     Host(String),
 }
@@ -101,7 +105,7 @@ impl XDisplay {
         let (number, screen) = numbers.split_once('.').unwrap_or((numbers, "0"));
         let (number, screen) = (number.parse().ok()?, screen.parse().ok()?);
         let place = if matches!(host, "" | "unix") || name.starts_with("unix/") {
-            Place::Socket(Self::socket(number))
+            Place::Local
         } else {
             Place::Host(host.trim_matches(['[', ']']).to_owned())
         };
@@ -123,10 +127,14 @@ impl XDisplay {
 
     pub fn connect(&self) -> Option<XSocket> {
         match &self.place {
-            Place::Socket(path) => UnixStream::connect(path)
-                .ok()
-                .or_else(|| connect_abstract(path))
-                .map(XSocket::Local),
+            // In libxcb's order. Where `/tmp` is shared and the network is not, the file can be another server's.
+            Place::Local => {
+                let name = Self::socket(self.number);
+                connect_abstract(&name)
+                    .or_else(|| UnixStream::connect(&name).ok())
+                    .map(XSocket::Local)
+            }
+            Place::Socket(path) => UnixStream::connect(path).ok().map(XSocket::Local),
             Place::Host(host) => (host.as_str(), X_PORT.checked_add(self.number)?)
                 .to_socket_addrs()
                 .ok()?
@@ -136,7 +144,6 @@ impl XDisplay {
     }
 }
 
-/// A sandbox with a private `/tmp` still reaches the server's abstract socket.
 #[cfg(target_os = "linux")]
 fn connect_abstract(name: &str) -> Option<UnixStream> {
     use std::os::linux::net::SocketAddrExt;
@@ -163,7 +170,7 @@ mod tests {
     fn display_names_parse() {
         let local = |number, screen| {
             Some(XDisplay {
-                place: Place::Socket(XDisplay::socket(number)),
+                place: Place::Local,
                 number,
                 screen,
             })
@@ -180,7 +187,14 @@ mod tests {
             (":12.1", local(12, 1)),
             ("unix:3", local(3, 0)),
             ("unix/box:3", local(3, 0)),
-            ("unix:/tmp/.X11-unix/X4", local(4, 0)),
+            (
+                "unix:/tmp/.X11-unix/X4",
+                Some(XDisplay {
+                    place: Place::Socket(XDisplay::socket(4)),
+                    number: 4,
+                    screen: 0,
+                }),
+            ),
             ("localhost:10.0", remote("localhost", 10)),
             ("tcp/[::1]:2", remote("::1", 2)),
             ("nonsense", None),

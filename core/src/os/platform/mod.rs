@@ -6,6 +6,7 @@ pub mod notify;
 pub mod tab_sync;
 pub mod translate;
 pub mod version;
+pub mod x11;
 
 use std::env::consts;
 use std::path::{Path, PathBuf};

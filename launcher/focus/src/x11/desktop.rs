@@ -6,16 +6,14 @@
 
 use anyhow::{Context, Result};
 use aus_core::os::env;
-use aus_core::os::platform::display::{XDisplay, XSocket};
+use aus_core::os::platform::display::XDisplay;
+use aus_core::os::platform::x11;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
     Atom, AtomEnum, CONFIGURE_REQUEST_EVENT, ClientMessageEvent, ConfigWindow,
     ConfigureRequestEvent, ConnectionExt, EventMask, StackMode, Window,
 };
-use x11rb::reexports::x11rb_protocol::xauth::get_auth;
-use x11rb::rust_connection::{DefaultStream, RustConnection};
-
-use super::handshake::Credentials;
+use x11rb::rust_connection::RustConnection;
 
 /// Says that a request comes from the person, by way of a pager, so that a window manager does not second-guess it.
 const FROM_PAGER: u32 = 2;
@@ -43,23 +41,6 @@ pub struct Desktop {
     pub connection: RustConnection,
 }
 
-/// A new connection to the server, not yet greeted, and the person's credentials for it.
-pub fn dial(display: &XDisplay) -> Result<(DefaultStream, Credentials)> {
-    let (stream, (family, address)) =
-        match display.connect().context("the X server does not answer")? {
-            XSocket::Local(socket) => DefaultStream::from_unix_stream(socket)?,
-            XSocket::Remote(socket) => socket
-                .set_nodelay(true)
-                .and_then(|()| DefaultStream::from_tcp_stream(socket))?,
-        };
-    // A server that admits its local user needs no authority file.
-    let (name, data) = get_auth(family, &address, display.number)
-        .ok()
-        .flatten()
-        .unwrap_or_default();
-    Ok((stream, Credentials { name, data }))
-}
-
 impl Desktop {
     pub fn open() -> Result<Self> {
         let name = env::text("DISPLAY").context("DISPLAY is not set")?;
@@ -69,10 +50,7 @@ impl Desktop {
     }
 
     fn open_named(name: &str) -> Result<Self> {
-        let display = XDisplay::parse(name).context("that is no display name")?;
-        let (stream, Credentials { name, data }) = dial(&display)?;
-        let connection =
-            RustConnection::connect_to_stream_with_auth_info(stream, display.screen, name, data)?;
+        let (connection, display) = x11::open(name)?;
         let (root, atoms) = (
             connection.setup().roots[display.screen].root,
             Atoms::new(&connection)?.reply()?,

@@ -12,10 +12,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use aus_core::os::files;
 use aus_core::os::platform::display::XDisplay;
+use aus_core::os::platform::x11;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::socket::{Shutdown, getsockopt, shutdown, sockopt};
 
-use super::desktop::{self, Desktop};
+use super::desktop::Desktop;
 use super::handshake::Credentials;
 use super::mapper::WindowMapper;
 use super::relay;
@@ -100,10 +101,10 @@ fn serve(client: &UnixStream, pid: u32, cookie: &Credentials) -> Result<()> {
     client.set_read_timeout(None)?;
 
     let desktop = Desktop::open()?;
-    let (server, credentials) = desktop::dial(&desktop.display)?;
+    let (server, name, data) = x11::dial(&desktop.display)?;
     let server = std::fs::File::from(OwnedFd::from(server));
     fcntl(&server, FcntlArg::F_SETFL(OFlag::empty()))?;
-    (&server).write_all(&credentials.greeting())?;
+    (&server).write_all(&Credentials { name, data }.greeting())?;
 
     let mapper = WindowMapper::new(&desktop)?;
     let mut requests = Requests::new(desktop.atoms, desktop.root, mapper.decoy);
