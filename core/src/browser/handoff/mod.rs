@@ -51,8 +51,11 @@ pub(crate) fn track(
     policy: &policy::Handoff,
 ) -> Result<Option<String>> {
     let (home, owner) = (&record.plan.home, &record.plan.owner);
-    let held = lease::read(home, owner);
-    match (page.login, held) {
+    if page.login.is_none() && !lease::path(home, owner).exists() {
+        return Ok(None);
+    }
+    let _lock = lifecycle::lock(home, owner)?;
+    match (page.login, lease::read(home, owner)) {
         (None, None) => Ok(None),
         (_, Some(held)) if held.is_waiting() => Ok(None),
         (None, Some(_)) => {
@@ -143,6 +146,11 @@ pub fn turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
 /// The lease with its page as it is now, verified. If the person closed that tab, as a login popup closes itself,
 /// the page is the driven one.
 pub(crate) fn inspect(home: &Home, owner: &Owner) -> Result<(Lease, Page)> {
+    inspect_locked(home, owner, &lifecycle::lock(home, owner)?)
+}
+
+/// Whoever writes the lease back must hold the lock from this reading on, or one that was released would return.
+fn inspect_locked(home: &Home, owner: &Owner, _: &files::Lock) -> Result<(Lease, Page)> {
     let lease = lease::read(home, owner).context("No handoff is waiting.")?;
     let look = || {
         ensure!(
@@ -158,7 +166,7 @@ pub(crate) fn inspect(home: &Home, owner: &Owner) -> Result<(Lease, Page)> {
     match look() {
         Ok(page) => Ok((lease, page)),
         Err(error) => {
-            lifecycle::close(home, owner)?;
+            lifecycle::close_locked(home, owner)?;
             bail!(
                 "{error} The handoff is over. A login that was finished before then still holds: open the page again to see."
             )
@@ -168,6 +176,10 @@ pub(crate) fn inspect(home: &Home, owner: &Owner) -> Result<(Lease, Page)> {
 
 /// On the person's next prompt: what the model must know to go on.
 pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
+    if !lease::path(home, owner).exists() {
+        return Ok(None);
+    }
+    let lock = lifecycle::lock(home, owner)?;
     let Some(held) = lease::read(home, owner).filter(Lease::is_waiting) else {
         return Ok(None);
     };
@@ -180,9 +192,8 @@ pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
             )
         },
     );
-    let state = match inspect(home, owner) {
+    let state = match inspect_locked(home, owner, &lock) {
         Ok((_, page)) => {
-            let _lock = lifecycle::lock(home, owner)?;
             let lease = Lease {
                 prompted: true,
                 target: page.target.clone(),
@@ -215,12 +226,12 @@ pub(crate) fn wake(home: &Home, owner: &Owner) -> Result<Option<String>> {
 
 /// `agent_browser_auth wait`.
 pub(crate) fn extend(home: &Home, owner: &Owner, policy: &policy::Handoff) -> Result<String> {
-    let (mut lease, _) = inspect(home, owner)?;
+    let lock = lifecycle::lock(home, owner)?;
+    let (mut lease, _) = inspect_locked(home, owner, &lock)?;
     ensure!(
         lease.is_waiting(),
         "No handoff is waiting. Begin one with `start`."
     );
-    let _lock = lifecycle::lock(home, owner)?;
     let cap = lease.began + policy.max_seconds;
     lease.expires = cap.min(ids::now() + policy.lease_seconds);
     let last = if lease.expires == cap {
