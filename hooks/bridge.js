@@ -1,4 +1,4 @@
-// What the Pi and DSH adapters share: the way to `aus serve` and to the shims. It holds no rule, and it needs no
+// What the Pi, DSH and OpenCode adapters share: the way to `aus serve` and to the shims. It holds no rule, and it needs no
 // package. Only a tool call can fail; any other trouble means that the suite has nothing to say.
 
 const { execFile, spawn } = process.getBuiltinModule("node:child_process");
@@ -11,7 +11,8 @@ const { fileURLToPath } = process.getBuiltinModule("node:url");
  * @typedef {{ type: "image", data: string, mimeType: string }} Image
  * @typedef {"yes" | "no" | "nobody_to_ask"} Answer
  * @typedef {{ model?: string | null, person?: string | null }} Said
- * @typedef {{ session: string, project?: string, signal?: AbortSignal, ask(question: string): Promise<Answer> }} Caller
+ * @typedef {{ session: string, agent?: string }} Who the session that the person began, and its subagent if it is one
+ * @typedef {Who & { project?: string, signal?: AbortSignal, ask(question: string): Promise<Answer> }} Caller
  * @typedef {{ tool: string, input: unknown, content: readonly { type: string, text?: string }[], saved?: string }} Result
  */
 
@@ -141,8 +142,13 @@ export class Suite {
   #harness;
   /** The size under which a result is not worth a process. Each prompt brings the user's own value. */
   #threshold = Infinity;
+  /**
+   * Each session that has used the suite, with its last end of turn. Only Pi waits for that, so whatever is next does.
+   * @type {Map<string, Promise<unknown>>}
+   */
+  #sessions = new Map();
 
-  /** @param {"pi" | "dsh"} harness */
+  /** @param {"pi" | "dsh" | "opencode"} harness */
   constructor(harness) {
     this.#harness = harness;
     try {
@@ -171,9 +177,10 @@ export class Suite {
    * @returns {Promise<[Text, ...Image[]]>}
    */
   async call(name, args, caller) {
+    await this.#enter(caller.session);
     caller.signal?.throwIfAborted();
     if (!this.#server || this.#server.stopped) this.#server = new Server(this.#harness);
-    const meta = { "aus/caller": identity(caller.session), "aus/project": caller.project };
+    const meta = { "aus/caller": identity(caller), "aus/project": caller.project };
     const { result, error } = await this.#server.call({ name, arguments: args, _meta: meta }, caller);
     if (error || result.isError) throw new Error(error?.message ?? result.content[0].text);
     return result.content;
@@ -185,7 +192,8 @@ export class Suite {
    * @returns {Promise<Said>}
    */
   async prompt(shim, session) {
-    const answer = await this.#event(shim, session);
+    await this.#enter(session);
+    const answer = await this.#event(shim, { session });
     if (answer) this.#threshold = answer.compress ? answer.threshold : Infinity;
     return answer ?? {};
   }
@@ -200,40 +208,52 @@ export class Suite {
   async compress(shim, session, result, signal) {
     const bytes = result.content.reduce((sum, block) => sum + Buffer.byteLength(block.text ?? ""), 0);
     if (bytes < this.#threshold) return undefined;
-    return (await this.#event(shim, session, result, signal))?.content;
+    return (await this.#event(shim, { session }, result, signal))?.content;
   }
 
   /**
-   * @param {string} session
+   * @param {Who} who
    * @returns {Promise<Said>}
    */
-  async turnEnd(session) {
-    return (await this.#event("aus-turn-end", session)) ?? {};
+  async turnEnd(who) {
+    const ending = this.#sessions.get(who.session)?.then(() => this.#event("aus-turn-end", who));
+    if (ending) this.#sessions.set(who.session, ending);
+    return (await ending) ?? {};
   }
 
   /** @param {string} session */
   async shutdown(session) {
-    this.#server?.send({ method: "aus/release", params: identity(session) });
-    await this.#event("aus-shutdown", session);
+    const ending = this.#sessions.get(session);
+    if (!this.#sessions.delete(session)) return;
+    await ending;
+    this.#server?.send({ method: "aus/release", params: identity({ session }) });
+    await this.#event("aus-shutdown", { session });
   }
 
-  close() {
+  async close() {
+    await Promise.all([...this.#sessions.keys()].map((session) => this.shutdown(session)));
     this.#server?.close();
     this.#server = undefined;
   }
 
+  /** @param {string} session */
+  async #enter(session) {
+    if (!this.#sessions.has(session)) this.#sessions.set(session, Promise.resolve());
+    await this.#sessions.get(session);
+  }
+
   /**
    * @param {string} shim
-   * @param {string} session
+   * @param {Who} who
    * @param {Result} [result]
    * @param {AbortSignal} [signal]
    */
-  #event(shim, session, result, signal) {
-    return exchange(shim, [], { harness: this.#harness, caller: identity(session), result }, { signal });
+  #event(shim, who, result, signal) {
+    return exchange(shim, [], { harness: this.#harness, caller: identity(who), result }, { signal });
   }
 }
 
-/** @param {string} session */
-function identity(session) {
-  return { session, task: process.env.AUS_TASK_ID };
+/** @param {Who} who */
+function identity({ session, agent }) {
+  return { session, agent, task: process.env.AUS_TASK_ID };
 }

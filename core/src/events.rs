@@ -7,8 +7,9 @@ use anyhow::Result;
 
 use crate::browser::{self, handoff, lifecycle};
 use crate::os::files;
+use crate::state::agents::Working;
 use crate::state::home::Home;
-use crate::state::owner::{self, Owner, Task};
+use crate::state::owner::{self, AgentId, Owner, Task};
 use crate::state::tasks;
 use crate::{desktop, policy};
 
@@ -37,6 +38,7 @@ pub fn enter_task(home: &Home, owner: &Owner, task: &Task) -> Result<()> {
 
 /// The person, and not a subagent or a task notice, has sent a prompt.
 pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
+    owner.record_prompt(home);
     let model = handoff::wake(home, owner)?;
     if let Err(error) = lifecycle::prewarm(home, owner) {
         tracing::debug!("the browser was not started early: {error:#}");
@@ -47,8 +49,61 @@ pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
     })
 }
 
-/// The response has ended, and nothing of the owner's is still working.
+/// An agent calls a tool. What the owner has open now stays until that agent's turn has ended too.
+pub fn tool_call(home: &Home, owner: &Owner, agent: Option<&AgentId>, task: &Task) -> Result<()> {
+    enter_task(home, owner, task)?;
+    let mut working = Working::lock(home, owner)?;
+    working.add(agent);
+    save(&working);
+    Ok(())
+}
+
+/// The main agent's response has ended.
 pub fn turn_end(home: &Home, owner: &Owner) -> Result<Said> {
+    turn_end_with(home, owner, |_| false)
+}
+
+/// As [`turn_end`], where the harness knows that some subagents have ended without an event of their own.
+pub fn turn_end_with(
+    home: &Home,
+    owner: &Owner,
+    has_ended: impl Fn(&AgentId) -> bool,
+) -> Result<Said> {
+    let mut working = Working::lock(home, owner)?;
+    let ended = working.subagents().filter(|it| has_ended(it));
+    let ended: Vec<_> = ended.cloned().collect();
+    working.remove(None);
+    for agent in &ended {
+        working.remove(Some(agent));
+    }
+    close_unused(home, owner, &working, &ended)
+}
+
+/// A subagent has ended.
+pub fn agent_end(home: &Home, owner: &Owner, agent: AgentId) -> Result<Said> {
+    let mut working = Working::lock(home, owner)?;
+    if !working.remove(Some(&agent)) {
+        return Ok(Said::default());
+    }
+    close_unused(home, owner, &working, &[agent])
+}
+
+/// A full disk must not stop a call, or keep a browser open.
+fn save(working: &Working) {
+    if let Err(error) = working.save() {
+        tracing::warn!("the agents at work were not recorded: {error:#}");
+    }
+}
+
+/// Closes what the `ended` subagents had open, or everything if nobody is left at work.
+fn close_unused(home: &Home, owner: &Owner, working: &Working, ended: &[AgentId]) -> Result<Said> {
+    save(working);
+    if working.any_within(policy::overrides::load(home).browser.idle_seconds) {
+        for agent in ended {
+            lifecycle::close_agent_tabs(home, owner, agent)?;
+        }
+        return Ok(Said::default());
+    }
     desktop::turn_end(home, owner);
     Ok(Said {
         model: None,

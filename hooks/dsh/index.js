@@ -11,7 +11,7 @@ import { Suite, withoutImages } from "../bridge.js";
  * @import {} from "@deepseek-ai/dsh-attachment"
  * @import {} from "@deepseek-ai/dsh-sandbox-policy"
  * @import {} from "@deepseek-ai/dsh-user-approval"
- * @import { Answer, Image, Said, Text, Tool } from "../bridge.js"
+ * @import { Answer, Image, Said, Text, Tool, Who } from "../bridge.js"
  */
 
 export const name = "aus";
@@ -19,6 +19,24 @@ export const inject = ["tools"];
 
 /** DSH's bound on the line that a collapsed notice shows. */
 const SUMMARY_LENGTH = 120;
+
+/**
+ * The session of each subagent that is alive: that of its parent, which may end first.
+ * @type {Map<string, string>}
+ */
+const sessionOfSubagent = new Map();
+
+/**
+ * @param {Agent} agent
+ * @returns {Who}
+ */
+function who({ id, session: { header } }) {
+  const parent = header.origin === "subagent" && header.parentSession;
+  if (!parent) return { session: id };
+  const session = sessionOfSubagent.get(id) ?? sessionOfSubagent.get(parent) ?? parent;
+  sessionOfSubagent.set(id, session);
+  return { session, agent: id };
+}
 
 /**
  * @param {Context} ctx
@@ -70,7 +88,7 @@ function register(ctx, suite, tool) {
       const { agent, signal } = exec;
       if (!agent) throw new Error("The suite's tools need a session.");
       const [text, ...images] = await suite.call(tool.name, args, {
-        session: agent.id,
+        ...who(agent),
         project: agent.session.header.cwd,
         signal,
         ask: (question) => ask(ctx, agent, exec, question),
@@ -115,7 +133,7 @@ function compressResults(ctx, suite) {
     const { stdout, stderr } = /** @type {any} */ (result.value) ?? {};
     const files = { saved: stdout?.spillPath, savedErrors: stderr?.spillPath };
     const large = { tool: exec.name, input: exec.arguments, content: result.content, ...files };
-    const content = await suite.compress("aus-dsh-execute", exec.agent.id, large, exec.signal);
+    const content = await suite.compress("aus-dsh-execute", who(exec.agent).session, large, exec.signal);
     if (content) replacements.set(exec.token, { original: result.content, content });
     return result;
   });
@@ -135,46 +153,33 @@ function compressResults(ctx, suite) {
  * @param {Suite} suite
  */
 function followSessions(ctx, suite) {
-  /**
-   * Each session's last end of turn. DSH does not wait for it, so the next step and the shutdown do.
-   * @type {Map<string, Promise<unknown>>}
-   */
-  const sessions = new Map();
-
-  /** @param {string} id */
-  const shutdown = async (id) => {
-    const ending = sessions.get(id);
-    if (sessions.delete(id)) await ending?.then(() => suite.shutdown(id));
-  };
-
   ctx.on("agent/pre-step", async ({ agent, messages }, next) => {
-    if (!sessions.has(agent.id)) sessions.set(agent.id, Promise.resolve());
-    await sessions.get(agent.id);
     const decision = await next();
-    const fromPerson = agent.session.header.origin !== "subagent" && messages.some((m) => m.source.kind === "user");
+    const fromPerson = !who(agent).agent && messages.some((m) => m.source.kind === "user");
     if (decision.kind !== "enter" || !fromPerson) return decision;
     const said = await suite.prompt("aus-dsh-pre-step", agent.id);
     const context = said.model ? [message(said.model)] : [];
     return { ...decision, messages: [...decision.messages, ...notices(said), ...context] };
   });
 
+  /** @param {Agent} agent */
+  const endTurn = async (agent) => {
+    const ended = who(agent);
+    const { session } = ctx.get("agents")?.get(/** @type {Agent["id"]} */ (ended.session)) ?? agent;
+    for (const notice of notices(await suite.turnEnd(ended))) {
+      session.append("user/message", notice, { surfaceOp: "append" });
+    }
+  };
+
   // `agent/turn-stopping` misses a turn that is cancelled or fails.
   ctx.on("agent/status", ({ agent, status }) => {
-    const last = sessions.get(agent.id);
-    if (status !== "idle" || !last) return;
-    const end = async () => {
-      for (const notice of notices(await suite.turnEnd(agent.id))) {
-        agent.session.append("user/message", notice, { surfaceOp: "append" });
-      }
-    };
-    sessions.set(agent.id, last.then(end).catch(() => {}));
+    if (status === "idle") endTurn(agent).catch(() => {});
   });
 
-  ctx.on("agent/disposed", ({ agent }) => void shutdown(agent.id));
-  ctx.effect(() => async () => {
-    await Promise.all([...sessions.keys()].map(shutdown));
-    suite.close();
+  ctx.on("agent/disposed", ({ agent }) => {
+    if (!sessionOfSubagent.delete(agent.id)) void suite.shutdown(agent.id);
   });
+  ctx.effect(() => () => suite.close());
 }
 
 /** @param {Context} ctx */

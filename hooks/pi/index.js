@@ -81,11 +81,8 @@ export default async function aus(pi) {
 
   // `agent_end` also fires before a retry or a compaction.
   pi.on("agent_settled", async (_event, ctx) => {
-    deliver(ctx, await suite.turnEnd(sessionOf(ctx)));
+    deliver(ctx, await suite.turnEnd({ session: sessionOf(ctx) }));
   });
 
-  pi.on("session_shutdown", async (_event, ctx) => {
-    await suite.shutdown(sessionOf(ctx));
-    suite.close();
-  });
+  pi.on("session_shutdown", () => suite.close());
 }

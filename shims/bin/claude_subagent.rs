@@ -1,17 +1,11 @@
-//! Claude Code's `SubagentStart` and `SubagentStop`: keeps the list of running subagents that `StopFailure` lacks.
+//! Claude Code's `SubagentStop`: closes that subagent's tabs.
 
-use aus_core::os::{files, ids};
-use aus_shims::claude::{self, Subagent};
+use aus_core::events;
+use aus_shims::claude::{self, SubagentStop};
 
 fn main() {
-    aus_shims::run(|home, event: Subagent| {
-        let mark = claude::subagents(home, &claude::owner()?)
-            .join(ids::digest(&[event.agent_id.as_bytes()]));
-        if event.hook_event_name == "SubagentStart" {
-            files::write_atomic(&mark, b"")?;
-        } else {
-            files::if_present(std::fs::remove_file(mark))?;
-        }
-        Ok(None)
+    aus_shims::run(|home, event: SubagentStop| {
+        let ended = events::agent_end(home, &claude::owner()?, event.agent_id);
+        Ok(claude::answer("SubagentStop", aus_shims::heard(ended)))
     });
 }

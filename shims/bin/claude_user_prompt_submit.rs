@@ -4,12 +4,13 @@ use aus_shims::claude::{self, UserPromptSubmit};
 
 fn main() {
     aus_shims::run(|home, event: UserPromptSubmit| {
-        if !event.is_from_the_person() {
+        let owner = claude::owner()?;
+        if !event.is_from_the_person(home, &owner) {
             return Ok(None);
         }
         Ok(claude::answer(
             "UserPromptSubmit",
-            aus_shims::wake(home, &claude::owner()?),
+            aus_shims::wake(home, &owner),
         ))
     });
 }

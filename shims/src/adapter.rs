@@ -1,4 +1,4 @@
-//! What the Pi and DSH adapters send, to the shims and with each tool call, and what they get back.
+//! What the Pi, DSH and OpenCode adapters send, to the shims and with each tool call, and what they get back.
 
 use std::path::Path;
 
@@ -8,30 +8,35 @@ use aus_core::events::{self, Said};
 use aus_core::os::process::Process;
 use aus_core::policy::overrides;
 use aus_core::state::home::Home;
-use aus_core::state::owner::{Harness, Owner, Task};
+use aus_core::state::owner::{AgentId, Harness, Owner, Task};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// What DSH puts between a command's two streams.
 const STDERR_HEADING: &str = "[stderr]\n";
+/// How OpenCode begins a command's output that it cut, and the notes that it may add after the output.
+const CUT_HEADING: &str = "...output truncated...";
+const NOTES: (&str, &str) = ("<shell_metadata>", "</shell_metadata>");
 /// More than this after the output is a stream of its own, which is shortened with it.
 const MAX_FOOTER: usize = 1000;
 
-/// The session that an event or a call belongs to.
+/// Who an event or a call belongs to.
 #[derive(Debug, Deserialize)]
 pub struct Caller {
+    /// The session that the person began, also where one of its subagents is calling.
     pub session: String,
+    pub agent: Option<AgentId>,
     /// `AUS_TASK_ID` as the host has it now. A long-running host changes it between tasks.
     pub task: Option<String>,
 }
 
 impl Caller {
-    /// Pi runs one session at a time, so its process is the owner. In DSH each session is.
+    /// Pi runs one session at a time, so its process is the owner. In the others each session is.
     pub fn identify(&self, harness: Harness, process: Process) -> (Owner, Task) {
         let owner = Owner {
             harness,
             process,
-            session: (harness == Harness::Dsh).then(|| self.session.clone()),
+            session: (harness != Harness::Pi).then(|| self.session.clone()),
         };
         let named = self
             .task
@@ -70,7 +75,7 @@ impl Event {
     }
 }
 
-pub fn answer(said: &Said) -> Value {
+fn answer(said: &Said) -> Value {
     json!({"model": said.model, "person": said.person})
 }
 
@@ -82,6 +87,13 @@ pub fn prompt(home: &Home, event: &Event) -> Result<Option<Value>> {
     answer["compress"] = compress::is_on(home).into();
     answer["threshold"] = overrides::load(home).compress.threshold_bytes.into();
     Ok(Some(answer))
+}
+
+/// The end of a response, the main agent's or a subagent's.
+pub fn turn_end(home: &Home, event: &Event) -> Result<Option<Value>> {
+    let (owner, _) = event.identify()?;
+    let said = crate::turn_end(home, &owner, event.caller.agent.clone());
+    Ok(Some(answer(&said)))
 }
 
 /// A large tool result, from a host that passes `limit` bytes on uncut.
@@ -113,6 +125,13 @@ pub fn tool_result(home: &Home, event: &Event, limit: usize) -> Result<Option<Va
 
 /// The output with each cut stream read from its file, and the footer. `None` if any of it is lost.
 fn whole_output<'a>(text: &'a str, result: &'a ToolResult) -> Option<(Vec<Piece<'a>>, &'a str)> {
+    if let Some(path) = &result.saved
+        && text.starts_with(CUT_HEADING)
+    {
+        let notes = text.rfind(NOTES.0).filter(|_| text.ends_with(NOTES.1));
+        let footer = notes.map_or("", |at| &text[at..]);
+        return Some((vec![Piece::File(Path::new(path))], footer));
+    }
     let (mut output, mut rest) = (Vec::new(), text);
     if let Some(path) = &result.saved
         && let Some(after) = footer(rest, path)
@@ -152,7 +171,7 @@ fn is_cut(text: &str) -> bool {
     .any(|note| text.contains(note))
 }
 
-/// Both hosts end a cut output with a line that names its file. What follows, such as the exit code, is not in the file.
+/// Pi and DSH end a cut output with a line that names its file. What follows, such as the exit code, is not in the file.
 fn footer<'a>(text: &'a str, saved: &str) -> Option<&'a str> {
     let (_, after) = text.rsplit_once(saved)?;
     Some(

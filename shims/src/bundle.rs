@@ -8,6 +8,8 @@ use aus_core::state::owner::Harness;
 
 pub const CLAUDE_MARKETPLACE: &str = "agent-upgrade-suite";
 pub const CLAUDE_PLUGIN: &str = "aus@agent-upgrade-suite";
+pub const CODEX_MARKETPLACE: &str = "agent-upgrade-suite";
+pub const CODEX_PLUGIN: &str = "aus@agent-upgrade-suite";
 pub const DSH_PACKAGE: &str = "aus-dsh";
 
 pub const BINARIES: &[&str] = &[
@@ -25,6 +27,11 @@ pub const BINARIES: &[&str] = &[
     "aus-pi-tool-result",
     "aus-dsh-pre-step",
     "aus-dsh-execute",
+    "aus-opencode-chat-message",
+    "aus-opencode-tool-result",
+    "aus-codex-user-prompt-submit",
+    "aus-codex-stop",
+    "aus-codex-session-end",
     "aus-turn-end",
     "aus-shutdown",
 ];
@@ -48,6 +55,11 @@ const SOURCES: &[(&str, &str)] = embed![
     "dsh/loader.js",
     "dsh/package.json",
     "dsh/cordis.patch.yml",
+    "opencode/index.js",
+    "codex/.agents/plugins/marketplace.json",
+    "codex/aus/.codex-plugin/plugin.json",
+    "codex/aus/.mcp.json",
+    "codex/aus/hooks/hooks.json",
 ];
 
 /// The folder that is registered with a harness.
@@ -55,14 +67,16 @@ pub fn folder(home: &Home, harness: Harness) -> PathBuf {
     home.join(Place::Hooks).join(harness.name())
 }
 
-/// Every file of the adapters, with its path. Claude Code may run a plugin from a copy in its own cache,
-/// so the plugin names the binaries by absolute path.
+/// Every file of the adapters, with its path. Claude Code and Codex may run a plugin from a copy in their own cache,
+/// so a plugin names the binaries by absolute path.
 pub fn files(home: &Home) -> Vec<(PathBuf, String)> {
-    let quoted = serde_json::Value::from(home.join(Place::Bin).to_string_lossy()).to_string();
-    let bin = &quoted[1..quoted.len() - 1];
+    let bin = home.join(Place::Bin).to_string_lossy().into_owned();
+    // Codex takes only a shell line for a hook, in which the path stands in single quotes.
+    let shell_bin = bin.replace('\'', r"'\''");
     let render = |text: &str| {
         text.replace("{{version}}", env!("CARGO_PKG_VERSION"))
-            .replace("{{bin}}", bin)
+            .replace("{{shell_bin}}", &within_string(&shell_bin))
+            .replace("{{bin}}", &within_string(&bin))
     };
     let sources = SOURCES
         .iter()
@@ -74,6 +88,12 @@ pub fn files(home: &Home) -> Vec<(PathBuf, String)> {
         )
     };
     sources
-        .chain([Harness::Pi, Harness::Dsh].map(policy))
+        .chain([Harness::Pi, Harness::Dsh, Harness::OpenCode].map(policy))
         .collect()
+}
+
+/// Text as it stands between the quotes of a JSON string.
+fn within_string(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
 }

@@ -1,5 +1,10 @@
 //! Claude Code's hook events and answers. Only the members that are used are read, and each may be missing.
 
+mod call;
+mod prompt;
+mod rules;
+mod stop;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -7,10 +12,13 @@ use aus_core::compress::{Input, Piece, held};
 use aus_core::events::Said;
 use aus_core::os::env;
 use aus_core::os::process::Process;
-use aus_core::state::home::Home;
 use aus_core::state::owner::{Harness, Owner, Task};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+pub use self::call::{CallNote, PreToolUse};
+pub use self::prompt::UserPromptSubmit;
+pub use self::stop::{Stop, SubagentStop};
 
 /// What Claude Code puts before the name of each of our tools.
 pub const TOOL_PREFIX: &str = "mcp__plugin_aus_suite__";
@@ -81,59 +89,6 @@ impl SessionStart {
             _ => current.unwrap_or_else(|| Task::of(owner, conversation, named)),
         }
     }
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct UserPromptSubmit {
-    prompt: String,
-}
-
-impl UserPromptSubmit {
-    /// A background task that ends also submits a prompt, and no member says so.
-    pub fn is_from_the_person(&self) -> bool {
-        !self.prompt.trim_start().starts_with("<task-notification>")
-    }
-}
-
-/// `SubagentStart` or `SubagentStop`.
-#[derive(Debug, Deserialize)]
-pub struct Subagent {
-    pub hook_event_name: String,
-    pub agent_id: String,
-}
-
-/// Holds a file for each subagent that has started and not stopped.
-pub fn subagents(home: &Home, owner: &Owner) -> PathBuf {
-    owner.folder(home).join("subagents")
-}
-
-/// `Stop` or `StopFailure`.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Stop {
-    /// Only in a subagent's own event.
-    pub agent_id: Option<String>,
-    background_tasks: Option<Vec<Value>>,
-}
-
-impl Stop {
-    /// Whether an agent works on in the background, and so may use the browser. `StopFailure` does not say.
-    pub fn has_running_subagent(&self) -> Option<bool> {
-        let is_agent = |task: &Value| task["type"] == "subagent" || task["type"] == "workflow";
-        Some(
-            self.background_tasks
-                .as_ref()?
-                .iter()
-                .any(|task| is_agent(task) && task["status"] == "running"),
-        )
-    }
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct PreToolUse {
-    pub tool_name: String,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -4,6 +4,7 @@ pub mod adapter;
 pub mod bundle;
 pub mod claude;
 pub mod claude_failure;
+pub mod codex;
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,7 +13,7 @@ use anyhow::Result;
 use aus_core::events::{self, Said};
 use aus_core::policy::overrides;
 use aus_core::state::home::{self, Home};
-use aus_core::state::owner::Owner;
+use aus_core::state::owner::{AgentId, Owner};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -53,6 +54,14 @@ pub fn wake(home: &Home, owner: &Owner) -> Said {
         .chain(overrides::untold_mistakes(home, owner))
         .reduce(|a, b| format!("{a}\n{b}"));
     Said { model, person }
+}
+
+/// The response of a subagent has ended, or with `None` that of the main agent.
+pub fn turn_end(home: &Home, owner: &Owner, agent: Option<AgentId>) -> Said {
+    heard(match agent {
+        Some(agent) => events::agent_end(home, owner, agent),
+        None => events::turn_end(home, owner),
+    })
 }
 
 /// The command among a tool's arguments, whether it is a line or a list of words.

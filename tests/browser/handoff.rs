@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use aus_core::browser::handoff::lease;
-use aus_rig::harness::{ALL, Agent, Harness};
+use aus_rig::harness::{Agent, Harness};
 use aus_rig::{Display, Sandbox, Site, eventually, eventually_some, site};
 use serde_json::json;
 
@@ -108,7 +108,7 @@ fn enter(display: &Display, title: &str, text: &str) {
 
 #[test]
 fn a_person_signs_in_and_the_agent_goes_on_in_each_harness() {
-    for harness in ALL {
+    for harness in Harness::SUPPORTED {
         let (display, site) = (Display::start(), shop());
         let sandbox = Sandbox::new().with_browser().on(&display);
         let log = notifier(&sandbox, 0);

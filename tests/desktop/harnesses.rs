@@ -67,3 +67,13 @@ fn pi() {
 fn dsh() {
     reads_types_and_clicks(Harness::Dsh);
 }
+
+#[test]
+fn opencode() {
+    reads_types_and_clicks(Harness::OpenCode);
+}
+
+#[test]
+fn codex() {
+    reads_types_and_clicks(Harness::Codex);
+}

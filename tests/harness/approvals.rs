@@ -3,7 +3,7 @@
 use aus_core::policy::Class;
 use aus_core::policy::audit::{self, Outcome};
 use aus_rig::harness::{Agent, Harness};
-use aus_rig::{Mcp, Sandbox, Site};
+use aus_rig::{Sandbox, Site};
 use serde_json::{Value, json};
 
 use crate::world::{self, assert_has};
@@ -16,6 +16,8 @@ in_every_harness!(
     with_nobody_to_ask_only_the_user_can_allow,
     a_mistake_in_the_policy_is_shown_and_loosens_nothing,
 );
+
+in_harnesses!([opencode, codex]: the_privileged_tool_is_no_way_around_the_other_ones_rules);
 
 fn commands(command: &Value) -> Value {
     json!({"commands": [command]})
@@ -174,7 +176,12 @@ fn with_nobody_to_ask_only_the_user_can_allow(harness: Harness) {
 
 #[test]
 fn full_access_allows_what_the_policy_does_not_deny() {
-    for harness in [Harness::Claude, Harness::Dsh] {
+    for harness in [
+        Harness::Claude,
+        Harness::Dsh,
+        Harness::OpenCode,
+        Harness::Codex,
+    ] {
         let (sandbox, shop) = (world::sandbox(), world::shop());
         let launch = Agent::launch(harness, &sandbox).unattended();
         let mut agent = match harness {
@@ -182,6 +189,8 @@ fn full_access_allows_what_the_policy_does_not_deny() {
             Harness::Claude => launch
                 .env("IS_SANDBOX", "1")
                 .args(&["--permission-mode", "bypassPermissions"]),
+            Harness::OpenCode => launch.env("OPENCODE_PERMISSION", r#"{"*": "allow"}"#),
+            Harness::Codex => launch.args(&["--dangerously-bypass-approvals-and-sandbox"]),
             _ => launch.env("DSH_PERMISSION_MODE", "danger-full-access"),
         }
         .start();
@@ -211,22 +220,11 @@ fn a_mistake_in_the_policy_is_shown_and_loosens_nothing(harness: Harness) {
     assert_has(&sandbox.run(&["status"]).stdout, mistake);
 }
 
-#[test]
-fn a_plain_clients_own_prompt_is_the_approval() {
+fn the_privileged_tool_is_no_way_around_the_other_ones_rules(harness: Harness) {
     let (sandbox, shop) = (world::sandbox(), world::shop());
-    let script = commands(&json!(["eval", "6 * 7"]));
-    let mut mcp = Mcp::start(&sandbox);
-    mcp.call(PLAIN, commands(&json!(["open", shop.url("/")])))
-        .ok();
-    assert_has(&mcp.call(PLAIN, script.clone()).error(), PRIVILEGED);
-    assert_has(&mcp.call(PRIVILEGED, script.clone()).ok(), "42");
-    sandbox.policy(&json!({"approvals": {"browser": "no"}}));
-    assert_has(
-        &mcp.call(PRIVILEGED, script.clone()).error(),
-        "line 1: approvals.browser",
-    );
-    assert!(
-        !mcp.call(PRIVILEGED, script).error().contains("line 1"),
-        "a mistake is told once"
-    );
+    let mut agent = Agent::start(harness, &sandbox);
+    agent.prompt("Browse");
+    let told = agent.call(PRIVILEGED, commands(&json!(["open", shop.url("/")])));
+    assert_has(&told.text, "send it through agent_browser.");
+    assert!(shop.requests_to("/").is_empty());
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 
 use aus_core::os::process::Signal;
 use aus_core::policy::audit;
-use aus_rig::harness::{ALL, Agent, Harness};
+use aus_rig::harness::{Agent, Harness};
 use aus_rig::{Display, Sandbox};
 use serde_json::json;
 
@@ -70,12 +70,13 @@ fn the_job_is_done_and_leaves_nothing(harness: Harness) {
 
     agent.finish();
     assert!(
-        harness == Harness::Dsh || !chrome.is_alive(),
+        matches!(harness, Harness::Dsh | Harness::OpenCode) || !chrome.is_alive(),
         "the browser is gone before the response ends"
     );
     wait_no_browser(&sandbox);
     assert!(agent.asked().is_empty());
-    assert!(agent.quit().success());
+    // `opencode serve` can only be ended by a signal.
+    assert!(agent.quit().success() || harness == Harness::OpenCode);
     sandbox.wait_no_processes();
 
     let home = sandbox.suite_home();
@@ -114,7 +115,6 @@ fn a_turn_that_goes_wrong_costs_only_that_turn(harness: Harness) {
     sandbox.policy(&json!({"browser": patient}));
     let mut agent = Agent::start(harness, &sandbox);
 
-    // The next call can only run if the interrupt has reached this one.
     agent.prompt("Open the slow page");
     agent.start_call(
         "agent_browser",
@@ -122,6 +122,7 @@ fn a_turn_that_goes_wrong_costs_only_that_turn(harness: Harness) {
     );
     shop.wait_for("/hang");
     agent.interrupt();
+    wait_no_browser(&sandbox);
 
     agent.prompt("Never mind");
     world::half_fill(&mut agent, &shop, "toaster");
@@ -129,6 +130,14 @@ fn a_turn_that_goes_wrong_costs_only_that_turn(harness: Harness) {
         server.signal(Signal::SIGKILL);
     }
     wait_no_browser(&sandbox);
+    if harness == Harness::Codex {
+        // It starts a new server only for a new session, and sends no event when a turn fails.
+        agent.finish();
+        agent.clear();
+        agent.prompt("Try again");
+        world::half_fill(&mut agent, &shop, "blender");
+        return;
+    }
     world::half_fill(&mut agent, &shop, "blender");
 
     agent.fail();
@@ -138,7 +147,13 @@ fn a_turn_that_goes_wrong_costs_only_that_turn(harness: Harness) {
 fn a_signal_leaves_no_browser(harness: Harness) {
     let (sandbox, shop) = (world::sandbox(), world::shop());
     for signal in [Signal::SIGINT, Signal::SIGHUP, Signal::SIGKILL] {
-        let mut agent = Agent::start(harness, &sandbox);
+        let mut agent = match (harness, signal) {
+            // Its daemon lets the turn finish first.
+            (Harness::Codex, Signal::SIGINT | Signal::SIGHUP) => {
+                Agent::launch(harness, &sandbox).unattended().start()
+            }
+            _ => Agent::start(harness, &sandbox),
+        };
         agent.prompt("Browse");
         world::half_fill(&mut agent, &shop, "kettle");
         assert!(agent.process().signal(signal));
@@ -214,15 +229,16 @@ fn a_model_that_takes_no_images_gets_the_path() {
 }
 
 #[test]
-fn three_harnesses_at_once_never_touch_each_other() {
+fn all_harnesses_at_once_never_touch_each_other() {
     let (sandbox, shop) = (world::sandbox(), world::shop());
-    let mut agents = ALL.map(|harness| (harness.name(), Agent::start(harness, &sandbox)));
+    let mut agents =
+        Harness::SUPPORTED.map(|harness| (harness.name(), Agent::start(harness, &sandbox)));
     for (name, agent) in &mut agents {
         agent.prompt("Browse");
         world::half_fill(agent, &shop, &format!("for {name}"));
     }
     let browsers = world::browsers(&sandbox);
-    assert_eq!(browsers.len(), 3);
+    assert_eq!(browsers.len(), agents.len());
     for (ended, browser) in browsers.into_iter().enumerate() {
         for (name, agent) in &mut agents[ended..] {
             world::assert_holds(agent, &format!("for {name}"));

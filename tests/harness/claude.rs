@@ -41,12 +41,8 @@ fn compact_keeps_the_task_and_clear_ends_even_a_named_one() {
         "the conversation was compacted"
     );
     assert!(world::is_known(&mut agent, &shop));
-
-    // No hook fires at an interrupt, so the browser is still open when the task ends.
-    agent.interrupt();
-    let browser = world::the_browser(&sandbox);
+    agent.finish();
     agent.clear();
-    world::wait_gone(browser);
     agent.prompt("Something else");
     assert!(!world::is_known(&mut agent, &shop));
 }

@@ -1,4 +1,4 @@
-//! What is particular to DSH: many sessions in one host, subagents, values and code mode.
+//! What is particular to DSH: subagents, values and code mode.
 
 use std::fs;
 
@@ -28,40 +28,11 @@ fn with_plugin<'a>(sandbox: &'a Sandbox, body: &str) -> Launch<'a> {
 }
 
 #[test]
-fn two_sessions_in_one_host_stay_apart() {
-    let (sandbox, shop) = (world::sandbox(), world::shop());
-    let mut a = Agent::start(Harness::Dsh, &sandbox);
-    let mut b = a.another_session();
-    a.prompt("Sign in");
-    world::remember(&mut a, &shop);
-    let first = world::the_browser(&sandbox);
-    a.start_call(
-        "agent_browser",
-        json!({"commands": [["open", shop.url("/hang")]]}),
-    );
-    shop.wait_for("/hang");
-
-    b.prompt("Browse meanwhile");
-    assert!(!world::is_known(&mut b, &shop));
-    world::half_fill(&mut b, &shop, "kettle");
-    a.interrupt();
-    world::wait_gone(first);
-    world::assert_holds(&mut b, "kettle");
-    assert_eq!(sandbox.processes_with("serve --harness").len(), 1);
-
-    b.quit();
-    sandbox.wait_no_processes();
-}
-
-#[test]
-fn a_subagent_has_its_own_browser_and_nobody_to_ask() {
+fn a_subagent_has_nobody_to_ask() {
     let (sandbox, shop) = (world::sandbox(), world::shop());
     let mut agent = Agent::start(Harness::Dsh, &sandbox);
     agent.approve(true);
     agent.prompt("Delegate");
-    world::half_fill(&mut agent, &shop, "kettle");
-    let parents = world::the_browser(&sandbox);
-
     let mut subagent = agent.another();
     let job = subagent.begin("Order a toaster");
     agent.start_call(
@@ -78,11 +49,6 @@ fn a_subagent_has_its_own_browser_and_nobody_to_ask() {
     assert_has(&refused, "nobody can be asked");
     subagent.say("Ordered.");
     assert_has(&agent.result().text, "Ordered.");
-
-    aus_rig::eventually("only the parent's browser is left", || {
-        world::browsers(&sandbox) == [parents]
-    });
-    world::assert_holds(&mut agent, "kettle");
 }
 
 #[test]

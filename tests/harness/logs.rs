@@ -6,10 +6,8 @@ use serde_json::json;
 
 use crate::world::{self, FAILURE, assert_has, word_after};
 
-in_every_harness!(
-    a_long_log_reaches_the_model_short_and_whole,
-    a_unicode_line_separator_is_only_text
-);
+in_harnesses!([claude, pi, dsh, opencode]: a_long_log_reaches_the_model_short_and_whole);
+in_every_harness!(a_unicode_line_separator_is_only_text);
 
 fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     let sandbox = Sandbox::new().with_programs(&["cat"]);
@@ -29,8 +27,12 @@ fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
         );
         assert_has(&seen, FAILURE);
         assert_has(&seen, &format!("{tests} passed; 1 failed"));
+        // OpenCode never tells the model an exit code.
         assert!(
-            code == 0 || seen.contains("code 3") || seen.contains("code: 3"),
+            code == 0
+                || harness == Harness::OpenCode
+                || seen.contains("code 3")
+                || seen.contains("code: 3"),
             "{seen}"
         );
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use aus_core::os::budget::Budget;
-use aus_core::os::command;
+use aus_core::os::{command, env, files};
 use aus_core::policy::{self, approval};
 use aus_core::state::setup::Capability;
 use aus_rig::harness::{Harness, attach, put_on_path};
@@ -26,7 +26,7 @@ fn each_package_carries_the_policy_byte_for_byte() {
     attach(&sandbox);
     let shipped = fs::read(source("config/policy.json")).unwrap();
     for hooks in [source("hooks"), sandbox.suite_home().path().join("hooks")] {
-        for package in ["pi", "dsh"] {
+        for package in ["pi", "dsh", "opencode"] {
             assert!(
                 fs::read(hooks.join(package).join("policy.json")).unwrap() == shipped,
                 "{package}"
@@ -69,12 +69,13 @@ fn every_binary_is_installed_and_every_shim_is_used() {
         .map(|(_, text)| text)
         .collect();
     for name in built.into_iter().filter(|&name| name != "aus-launcher") {
-        assert_has(&adapters, &format!("{name}\""));
+        let is_used = ['"', '\''].map(|quote| adapters.contains(&format!("{name}{quote}")));
+        assert!(is_used.contains(&true), "{name}");
     }
 }
 
 #[test]
-fn claude_code_takes_every_tool_name_and_hooks_each_privileged_one() {
+fn claude_code_takes_every_tool_name_and_hooks_each() {
     let hooks: Value =
         serde_json::from_slice(&fs::read(source("hooks/claude/aus/hooks/hooks.json")).unwrap())
             .unwrap();
@@ -85,20 +86,42 @@ fn claude_code_takes_every_tool_name_and_hooks_each_privileged_one() {
     for spec in specs.iter().flatten() {
         let name = format!("{TOOL_PREFIX}{}", spec.name);
         assert!(name.len() <= 64, "{name}");
-        assert_eq!(
-            matcher.is_match(&name),
-            approval::privileged_tool(spec.name).is_some(),
-            "{name}"
-        );
+        assert!(matcher.is_match(&name), "{name}");
     }
-    assert_eq!(
-        specs
-            .iter()
-            .flatten()
-            .filter_map(|spec| approval::privileged_tool(spec.name))
-            .count(),
-        2
-    );
+}
+
+#[test]
+fn opencode_and_codex_leave_exactly_the_privileged_tools_to_the_server() {
+    let specs = Capability::ALL.map(|it| aus_core::capabilities::specs(it, Harness::Codex));
+    let names = specs.iter().flatten().map(|spec| spec.name);
+    let privileged: Vec<_> = names
+        .filter(|it| approval::privileged_tool(it).is_some())
+        .collect();
+    let plugin = fs::read_to_string(source("hooks/opencode/index.js")).unwrap();
+    assert_has(&plugin, &format!("const PRIVILEGED = {privileged:?};"));
+    let server = codex_server();
+    let unasked: Vec<_> = server["tools"].as_object().unwrap().keys().collect();
+    assert_eq!(unasked, privileged);
+}
+
+fn codex_server() -> Value {
+    let mut file: Value = files::read_json(&source("hooks/codex/aus/.mcp.json")).unwrap();
+    file["mcpServers"]["aus"].take()
+}
+
+#[test]
+fn codex_passes_on_every_variable_that_the_server_reads() {
+    let manual = fs::read_to_string(source("docs/configuration.md")).unwrap();
+    let ours = regex::Regex::new(r"\b(AUS_[A-Z_]+[A-Z]|AGENT_UPGRADE_HOME)\b").unwrap();
+    let documented = ours.find_iter(&manual).map(|it| it.as_str());
+    let passed = codex_server()["env_vars"].to_string();
+    // Only the installer reads a manifest.
+    for name in documented
+        .filter(|it| *it != "AUS_MANIFEST")
+        .chain(env::NETWORK.iter().copied())
+    {
+        assert_has(&passed, &format!("\"{name}\""));
+    }
 }
 
 #[test]

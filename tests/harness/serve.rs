@@ -31,7 +31,7 @@ fn bad_input_gets_an_error_and_the_server_goes_on() {
         "]".repeat(9999)
     );
     let lines: [(&[u8], Value, i32); 9] = [
-        (br#"{"id":1,"method":"server/discover"}"#, 1.into(), -32601),
+        (br#"{"id":1,"method":"prompts/list"}"#, 1.into(), -32601),
         (b"{not json", Value::Null, -32700),
         (b"\xff\xfe\0", Value::Null, -32700),
         (b"[]", Value::Null, -32600),

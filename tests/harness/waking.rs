@@ -1,7 +1,15 @@
 //! Which input counts as the person's, and so wakes a browser that waits for them.
 
+use std::os::fd::AsFd;
+use std::path::PathBuf;
+
+use aus_core::browser::handoff::lease;
+use aus_core::os::budget::Budget;
+use aus_core::os::files::Lock;
+use aus_core::state::owner;
 use aus_rig::harness::{Agent, Harness};
-use aus_rig::{Display, Sandbox, eventually};
+use aus_rig::{Display, PATIENCE, Sandbox, eventually};
+use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
 use serde_json::json;
 
 use crate::world::{self, assert_has};
@@ -37,6 +45,41 @@ fn words_sent_during_a_turn_wake_it(harness: Harness) {
     });
 }
 
+/// Releases the lease while whatever `begin` starts is waiting for the lock.
+fn release_meanwhile(sandbox: &Sandbox, begin: impl FnOnce()) -> PathBuf {
+    let home = sandbox.suite_home();
+    let owner = owner::records(&home).next().unwrap().owner;
+    let path = owner.folder(&home).join("browser.lock");
+    let _lock = Lock::take(&path, &Budget::of(PATIENCE)).unwrap();
+    let attempts = Inotify::init(InitFlags::IN_CLOEXEC).unwrap();
+    attempts.add_watch(&path, AddWatchFlags::IN_OPEN).unwrap();
+    begin();
+    Budget::of(PATIENCE).readable(attempts.as_fd()).unwrap();
+    let lease = lease::path(&home, &owner);
+    std::fs::remove_file(&lease).unwrap();
+    lease
+}
+
+#[test]
+fn a_released_lease_comes_back_neither_by_waiting_nor_by_a_prompt() {
+    with_page_handed_over(Harness::Claude, |sandbox, mut agent| {
+        let lease = release_meanwhile(sandbox, || {
+            agent.start_call("agent_browser_auth", json!({"action": "wait"}));
+        });
+        assert_has(&agent.result().text, "No handoff is waiting");
+        assert!(!lease.exists());
+
+        agent.call("agent_browser_auth", json!({"action": "start"}));
+        agent.finish();
+        release_meanwhile(sandbox, || {
+            let text = agent.begin("Done");
+            agent.steer(&text);
+        });
+        assert!(!agent.hear().news().contains("left to the person"));
+        assert!(!lease.exists());
+    });
+}
+
 #[test]
 fn a_task_notification_does_not() {
     with_page_handed_over(Harness::Claude, |sandbox, mut agent| {
@@ -53,6 +96,21 @@ fn a_task_notification_does_not() {
             "{notice}"
         );
         agent.finish();
+        assert_has(&agent.prompt("Done").news(), GOAL);
+    });
+}
+
+#[test]
+fn a_scheduled_prompt_does_not() {
+    with_page_handed_over(Harness::Claude, |_, mut agent| {
+        let mut later = agent.another();
+        let job = json!({"cron": "* * * * *", "prompt": later.begin("Check the queue"), "recurring": false});
+        agent.call("CronCreate", job);
+        agent.finish();
+        let scheduled = later.hear().news();
+        assert!(!scheduled.contains(GOAL), "{scheduled}");
+        later.say("Checked.");
+        agent.wait_turn_end();
         assert_has(&agent.prompt("Done").news(), GOAL);
     });
 }

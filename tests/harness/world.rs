@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use aus_core::os::process::Process;
+use aus_core::state::agents::Working;
+use aus_core::state::owner;
 use aus_rig::harness::{Chat, Launch};
 use aus_rig::{Sandbox, Site, eventually, site};
 use serde_json::{Value, json};
@@ -104,6 +106,16 @@ pub fn wait_no_browser(sandbox: &Sandbox) {
     for part in ["--user-data-dir", "aus-launcher", "agent-browser"] {
         sandbox.wait_none_with(part);
     }
+}
+
+/// Waits until the suite has heard that the main agent's turn is over.
+#[track_caller]
+pub fn wait_main_agent_rests(sandbox: &Sandbox) {
+    let home = sandbox.suite_home();
+    let owner = owner::records(&home).next().unwrap().owner;
+    eventually("the main agent's turn has ended", || {
+        !Working::lock(&home, &owner).unwrap().remove(None)
+    });
 }
 
 /// Makes `run-tests` a command that prints a long test log with one failure in the middle, and exits with `code`.

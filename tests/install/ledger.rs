@@ -80,10 +80,10 @@ fn a_newer_format_and_a_held_lock_are_refused() {
     );
     drop(lock);
 
-    fs::write(machine.suite_home().ledger(), r#"{"format": 2}"#).unwrap();
+    fs::write(machine.suite_home().ledger(), r#"{"format": 3}"#).unwrap();
     let before = machine.tree();
     for words in [INSTALL, "upgrade --yes", "uninstall --yes"] {
-        assert_has(&machine.fails(words), "has format 2");
+        assert_has(&machine.fails(words), "has format 3");
     }
     machine.assert_unchanged(&before);
 }

@@ -2,10 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod chain;
+mod codex;
 mod doctor;
 mod ledger;
 mod lifecycle;
 mod machine;
+mod opencode;
 mod package;
 mod recovery;
 mod runtimes;

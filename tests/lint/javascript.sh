@@ -23,7 +23,8 @@ check() {
 
 cp tsconfig.json "$scratch/"
 mkdir "$scratch/node_modules"
-ln -s "$main/@types" "$main/@earendil-works" "$tools/dsh/node_modules/@deepseek-ai" "$scratch/node_modules/"
+ln -s "$main/@types" "$main/@earendil-works" "$tools/dsh/node_modules/@deepseek-ai" \
+  "$tools/clients/node_modules/@opencode-ai" "$scratch/node_modules/"
 
 mapfile -t all < <(scripts .)
 mapfile -t node < <(scripts hooks bench)

@@ -91,6 +91,7 @@ debian chromium xvfb xauth openbox openssl icewm xdotool wmctrl x11-utils iprout
 once node 22.19 node_22
 once main "$(lock main)" main_set
 once dsh "$(lock dsh)" npm_set dsh
+once clients "$(lock clients)" npm_set clients
 once web "$(lock web)" npm_set web
 [ -z "${AUS_BENCH_BROWSER:-}" ] || once peers "$(lock peers)" npm_set peers
 once headroom 0.42.0 python_set headroom 'headroom-ai[proxy,mcp]==0.42.0'

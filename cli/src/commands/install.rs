@@ -27,7 +27,7 @@ pub struct Args {
     /// Use this browser instead of Chrome for Testing
     #[arg(long, value_name = "PATH")]
     chrome: Option<PathBuf>,
-    /// Install these again: claude, pi, dsh, agent-browser, chrome, headroom, open-computer-use
+    /// Install these again: claude, pi, dsh, opencode, codex, agent-browser, chrome, headroom, open-computer-use
     #[arg(
         long,
         value_name = "LIST",

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::CommandFactory;
 
-/// A browser, a desktop and smaller tool results for Claude Code, Pi and DeepSeek Harness.
+/// A browser, a desktop and smaller tool results for Claude Code, Pi, DeepSeek Harness, OpenCode and Codex.
 #[derive(clap::Parser)]
 #[command(name = "aus", version)]
 pub enum Command {

@@ -15,7 +15,7 @@ use crate::terminal::{progress, report, wizard};
 
 #[derive(clap::Args)]
 pub struct Parts {
-    /// claude, pi, dsh
+    /// claude, pi, dsh, opencode, codex
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub harness: Vec<Harness>,
     /// browser, loop, desktop

@@ -7,7 +7,7 @@ use crate::mcp;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The harness that starts this server: claude, pi or dsh. Leave it out for any other MCP client
+    /// The harness that starts this server: claude, pi, dsh, opencode or codex. Leave it out for any other MCP client
     #[arg(long)]
     harness: Option<Harness>,
 }

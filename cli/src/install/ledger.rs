@@ -16,7 +16,8 @@ use super::manifest::RuntimeName;
 use super::targets::Target;
 use super::undo::Undo;
 
-const FORMAT: u64 = 1;
+/// Format 2 may name OpenCode and Codex. Every ledger of format 1 is also one of format 2.
+const FORMAT: u64 = 2;
 /// Every tool result of a harness reads this file, so its history is short.
 const MAX_PRIOR: usize = 10;
 

@@ -15,11 +15,20 @@ const SHIPPED: &str = include_str!("../../../config/manifest.json");
 
 #[derive(Debug, Deserialize)]
 pub struct Manifest {
-    pub harnesses: BTreeMap<Harness, Requirement>,
+    pub harnesses: BTreeMap<Harness, Supported>,
     /// Where distributions keep Chromium's own binary. No snap, personal Chrome or Brave is among them.
     pub distribution_chromium: Vec<PathBuf>,
     /// A runtime's first build is its pin. A later one stands in where the registry does not serve that.
     pub builds: Vec<Build>,
+}
+
+/// The versions of a harness that the suite works with.
+#[derive(Debug, Deserialize)]
+pub struct Supported {
+    #[serde(flatten)]
+    requirement: Requirement,
+    /// The command that gets one, for the person to run.
+    install: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -125,6 +134,21 @@ impl Manifest {
     }
 }
 
+impl Supported {
+    /// Why this version cannot be used, with the cure.
+    pub fn problem(&self, version: &str) -> Option<String> {
+        let objection = self.requirement.objection(version)?;
+        let cure = self
+            .install
+            .as_ref()
+            .map(|it| format!(", which `{it}` installs"));
+        Some(format!(
+            "it is {version}, and {objection}{}",
+            cure.unwrap_or_default()
+        ))
+    }
+}
+
 impl Requirement {
     pub fn objection(&self, version: &str) -> Option<String> {
         match self {
@@ -226,8 +250,8 @@ mod tests {
         }
         assert!(
             manifest.harnesses[&Harness::Dsh]
-                .objection("0.1.5-rc.2")
-                .is_some()
+                .problem("0.1.5-rc.2")
+                .is_some_and(|it| it.contains("@deepseek-ai/dsh@0.1.0-rc.8"))
         );
     }
 }

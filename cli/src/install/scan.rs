@@ -29,7 +29,7 @@ pub struct System {
     pub installed: Option<Choices>,
     /// Why no window can be shown.
     pub display_problem: Option<String>,
-    /// Claude Code, Pi and DSH, found or not.
+    /// Each supported harness, found or not.
     pub harnesses: Vec<FoundHarness>,
     pub dsh_profiles: BTreeSet<String>,
     pub runtimes: Vec<FoundRuntime>,
@@ -249,11 +249,10 @@ fn harness(harness: Harness, manifest: &Manifest) -> FoundHarness {
     let problem = match &version {
         None => Some(format!("`{}` is not on PATH", harness.name())),
         Some(Err(error)) => Some(format!("{error:#}")),
-        Some(Ok(version)) => (manifest
-            .harnesses
-            .get(&harness)
-            .and_then(|needed| needed.objection(version)))
-        .map(|objection| format!("it is {version}, and {objection}")),
+        Some(Ok(version)) => {
+            let needed = manifest.harnesses.get(&harness);
+            needed.and_then(|needed| needed.problem(version))
+        }
     };
     FoundHarness {
         harness,

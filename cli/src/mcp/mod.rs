@@ -1,11 +1,14 @@
 //! The suite's tools over MCP on stdio, one server per harness process.
 
+mod approval;
 mod calls;
 mod client;
 mod job;
-mod wire;
+mod origin;
+mod outgoing;
+mod protocol;
+mod rpc;
 
-use std::io::{BufWriter, Write};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -14,12 +17,14 @@ use aus_core::os::budget::Budget;
 use aus_core::os::process::Process;
 use aus_core::state::home::Home;
 use aus_core::state::owner::Harness;
+use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
 use self::calls::Calls;
 use self::client::Client;
-use self::wire::{Failure, Message, Outgoing};
+use self::protocol::Peer;
+use self::rpc::{Failure, Message};
 
 /// How long the last replies may take to leave, when the client has stopped reading.
 const FLUSH: Duration = Duration::from_secs(1);
@@ -45,7 +50,7 @@ async fn serve(harness: Harness) -> Result<()> {
         parent?
     };
     let (client, messages) = Client::new();
-    let writer = tokio::task::spawn_blocking(move || write(messages));
+    let writer = tokio::task::spawn_blocking(move || outgoing::write(messages));
     let home = Home::from_env()?;
     if harness == Harness::Claude {
         hold_outputs(&home, process);
@@ -56,8 +61,9 @@ async fn serve(harness: Harness) -> Result<()> {
     let mut hangup = signal(SignalKind::hangup())?;
     let read = async {
         let mut input = tokio::io::BufReader::new(tokio::io::stdin());
-        while let Some(message) = wire::read(&mut input).await {
-            dispatch(message, &mut calls, &client);
+        let mut greeted = Peer::default();
+        while let Some(message) = rpc::read(&mut input).await {
+            dispatch(message, &mut greeted, &mut calls, &client);
         }
     };
     tokio::select! {
@@ -83,30 +89,14 @@ fn hold_outputs(home: &Home, process: Process) {
     }
 }
 
-fn write(mut messages: mpsc::UnboundedReceiver<Outgoing>) -> std::io::Result<()> {
-    let mut stdout = BufWriter::with_capacity(64 << 10, std::io::stdout());
-    while let Some(message) = messages.blocking_recv() {
-        serde_json::to_writer(&mut stdout, &message)?;
-        stdout.write_all(b"\n")?;
-        stdout.flush()?;
-    }
-    Ok(())
-}
-
-fn dispatch(message: Message, calls: &mut Calls, client: &Client) {
+/// `greeted` is the client as it described itself in `initialize`.
+fn dispatch(message: Message, greeted: &mut Peer, calls: &mut Calls, client: &Client) {
     match message {
-        Message::Request { id, method, params } => match method.as_str() {
-            "initialize" => client.reply(&id, Ok(wire::initialized(&params))),
-            "ping" => client.reply(&id, Ok(serde_json::json!({}))),
-            "tools/list" => client.reply(&id, Ok(wire::tool_list(&calls.specs()))),
-            "tools/call" => {
-                if let Err(failure) = calls.start(&id, params) {
-                    client.reply(&id, Err(failure));
-                }
+        Message::Request { id, method, params } => {
+            if let Some(result) = answer(&id, &method, params, greeted, calls).transpose() {
+                client.reply(&id, result);
             }
-            // That includes `server/discover`, and this answer makes Claude Code go on to `initialize`.
-            _ => client.reply(&id, Err(Failure::UnknownMethod)),
-        },
+        }
         Message::Notification { method, params } => match method.as_str() {
             "notifications/cancelled" => calls.cancel(&params["requestId"]),
             "aus/release" => calls.release(params),
@@ -115,6 +105,28 @@ fn dispatch(message: Message, calls: &mut Calls, client: &Client) {
         Message::Response { id, result } => client.answered(&id, result),
         Message::Invalid { id, failure } => client.reply(&id, Err(failure)),
     }
+}
+
+/// `None` for a tool call, which answers when it has run.
+fn answer(
+    id: &Value,
+    method: &str,
+    params: Value,
+    greeted: &mut Peer,
+    calls: &mut Calls,
+) -> Result<Option<Value>, Failure> {
+    let peer = greeted.for_request(&params)?;
+    Ok(Some(match method {
+        "initialize" => {
+            *greeted = Peer::from_initialize(&params);
+            protocol::initialized(&params)
+        }
+        "server/discover" => protocol::discovered(),
+        "ping" => peer.complete(json!({})),
+        "tools/list" => peer.tool_list(&calls.specs()),
+        "tools/call" => return calls.start(id, params, peer).map(|()| None),
+        _ => return Err(Failure::UnknownMethod),
+    }))
 }
 
 /// Ends when the process does. The end of stdin is not enough, since the process's other children may hold the pipe.

@@ -108,6 +108,9 @@ fn approve(call: &Call, tool: &str, commands: &[Vec<String>], steps: &[Step]) ->
         .filter(|(step, _)| step.class == Class::Privileged)
         .collect();
     let Some((first, _)) = privileged.first() else {
+        if tool == PRIVILEGED {
+            call.refuse_detour(ORDINARY)?;
+        }
         return Ok(());
     };
     let approval = if tool == PRIVILEGED {

@@ -97,6 +97,9 @@ impl Session {
                  Use {ACT} for that, with its name or bundle id."
             );
         }
+        if progress.class == Class::Observe && through == ACT {
+            call.refuse_detour(super::LOOK)?;
+        }
 
         let question = request.question();
         if let Some(app) = app {

@@ -2,7 +2,7 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
@@ -19,35 +19,54 @@ pub enum Stopped {
 
 /// Cancels every budget made from it. Closing the pipe wakes each `poll` that watches it.
 #[derive(Debug, Clone)]
-pub struct Cancel(Arc<(PipeReader, Mutex<Option<PipeWriter>>)>);
+pub struct Cancel(Arc<(PipeReader, Mutex<Switch>)>);
+
+#[derive(Debug)]
+struct Switch {
+    writer: Option<PipeWriter>,
+    deadline: Option<Instant>,
+}
 
 impl Cancel {
     pub fn new() -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
-        Ok(Self(Arc::new((reader, Mutex::new(Some(writer))))))
+        let switch = Switch {
+            writer: Some(writer),
+            deadline: None,
+        };
+        Ok(Self(Arc::new((reader, Mutex::new(switch)))))
     }
 
     pub fn cancel(&self) {
-        self.0
-            .1
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take();
+        self.switch().writer = None;
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0
-            .1
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .is_none()
+        self.switch().writer.is_none()
+    }
+
+    /// No budget that is made from now on lasts beyond `deadline`.
+    pub fn end_by(&self, deadline: Instant) {
+        self.switch().deadline = Some(deadline);
+    }
+
+    /// Moves the deadline, if there is one, by a time that is not to count.
+    pub fn postpone(&self, time: Duration) {
+        if let Some(deadline) = &mut self.switch().deadline {
+            *deadline += time;
+        }
     }
 
     pub fn budget(&self, time: Duration) -> Budget {
+        let asked = Instant::now() + time;
         Budget {
+            deadline: self.switch().deadline.map_or(asked, |it| it.min(asked)),
             cancel: Some(self.clone()),
-            ..Budget::of(time)
         }
+    }
+
+    fn switch(&self) -> MutexGuard<'_, Switch> {
+        self.0.1.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -14,28 +14,19 @@ use crate::state::setup::Capability;
 pub enum Consent {
     Yes,
     No,
+    /// A client's no, which it also gives where its own settings forbid questions.
+    NoOrUnasked,
     NobodyToAsk,
 }
 
 /// The harness's own prompt.
 pub trait Approver {
     fn ask(&self, question: &str) -> Consent;
-}
 
-/// The prompt of a client that asks before it sends a call, as Claude Code and other MCP clients do. That a call
-/// of a privileged tool has arrived is the approval. A call of any other tool was never shown as privileged.
-#[derive(Debug)]
-pub struct AskedByClient<'a> {
-    pub tool: &'a str,
-}
-
-impl Approver for AskedByClient<'_> {
-    fn ask(&self, _: &str) -> Consent {
-        if privileged_tool(self.tool).is_some() {
-            Consent::Yes
-        } else {
-            Consent::NobodyToAsk
-        }
+    /// Whether the question has gone to a client that will send the call again with the answer.
+    /// This attempt is then refused, but nothing has been decided.
+    fn is_pending(&self) -> bool {
+        false
     }
 }
 
@@ -73,6 +64,11 @@ pub fn authorize(
             Consent::No => {
                 bail!("Denied: the user declined, and nothing ran. Do not try another route to it.")
             }
+            Consent::NoOrUnasked => bail!(
+                "Denied: the user declined, or their client is set never to ask, and nothing ran. \
+                 Do not try another route to it. The user can permit it with \"allow\" for {}.",
+                setting_name(home, capability)
+            ),
             Consent::NobodyToAsk => bail!("Denied: {}", unattended(home, capability)),
         },
     }
@@ -125,31 +121,6 @@ fn legible(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_clients_prompt_covers_only_the_privileged_tools() {
-        assert_eq!(
-            AskedByClient {
-                tool: "agent_browser_privileged"
-            }
-            .ask(""),
-            Consent::Yes
-        );
-        assert_eq!(
-            AskedByClient {
-                tool: "agent_desktop_act"
-            }
-            .ask(""),
-            Consent::Yes
-        );
-        assert_eq!(
-            AskedByClient {
-                tool: "agent_browser"
-            }
-            .ask(""),
-            Consent::NobodyToAsk
-        );
-    }
 
     #[test]
     fn a_question_cannot_redraw_the_prompt() {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::os::ids;
 use crate::os::rotating::RotatingFile;
 use crate::policy::Class;
+use crate::policy::approval::Approver;
 use crate::state::home::{Home, Place};
 use crate::state::owner::{Harness, Owner};
 
@@ -17,11 +18,11 @@ const ROTATE_BYTES: u64 = 4 << 20;
 /// An action that has begun. [`Action::finish`] writes its line.
 ///
 /// Nothing here may hold typed text, a URL's path or query, page content, a tree or a credential.
-#[derive(Debug)]
 #[must_use = "nothing is written until `finish`"]
 pub struct Action<'a> {
     home: &'a Home,
     owner: &'a Owner,
+    approver: Option<&'a dyn Approver>,
     verb: String,
     class: Class,
     began: Instant,
@@ -36,12 +37,21 @@ impl<'a> Action<'a> {
         Self {
             home,
             owner,
+            approver: None,
             verb: verb.to_owned(),
             class,
             began: Instant::now(),
             origin: None,
             bytes_in: 0,
             bytes_out: 0,
+        }
+    }
+
+    /// For an action that may need approval. It leaves no line while its question is pending.
+    pub fn approved_by(self, approver: &'a dyn Approver) -> Self {
+        Self {
+            approver: Some(approver),
+            ..self
         }
     }
 
@@ -65,6 +75,9 @@ impl<'a> Action<'a> {
 
     /// A log that cannot be written never fails the action.
     pub fn finish(self, outcome: Outcome) {
+        if self.approver.is_some_and(Approver::is_pending) {
+            return;
+        }
         let decision = match (outcome, self.class) {
             (Outcome::Denied, _) | (_, Class::Forbidden) => Decision::Denied,
             (_, Class::Privileged) => Decision::Approved,

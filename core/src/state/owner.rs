@@ -17,19 +17,39 @@ pub enum Harness {
     Claude,
     Pi,
     Dsh,
+    OpenCode,
+    Codex,
     /// Any other MCP client, or the command line. It sends no events.
     Mcp,
 }
 
 impl Harness {
     /// Those that the suite has an adapter for.
-    pub const SUPPORTED: [Self; 3] = [Self::Claude, Self::Pi, Self::Dsh];
+    pub const SUPPORTED: [Self; 5] = [
+        Self::Claude,
+        Self::Pi,
+        Self::Dsh,
+        Self::OpenCode,
+        Self::Codex,
+    ];
+
+    /// Whether every prompt and every end of a turn is sure to be told. Codex runs hooks only once they are trusted.
+    pub fn always_sends_events(self) -> bool {
+        !matches!(self, Self::Codex | Self::Mcp)
+    }
+
+    /// Whether its adapter switches off its own question for the privileged tools, because the server asks.
+    pub fn leaves_asking_to_the_server(self) -> bool {
+        matches!(self, Self::OpenCode | Self::Codex)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::Pi => "pi",
             Self::Dsh => "dsh",
+            Self::OpenCode => "opencode",
+            Self::Codex => "codex",
             Self::Mcp => "mcp",
         }
     }
@@ -44,7 +64,7 @@ impl FromStr for Harness {
             .find(|known| known.name().eq_ignore_ascii_case(name.trim()))
         {
             Some(harness) => Ok(harness),
-            None => bail!("{name:?} is not a harness. Use claude, pi or dsh."),
+            None => bail!("{name:?} is not a harness. Use claude, pi, dsh, opencode or codex."),
         }
     }
 }
@@ -105,6 +125,18 @@ impl Owner {
         files::read_json::<OwnerRecord>(&self.folder(home).join(RECORD)).map(|record| record.task)
     }
 
+    /// Notes that the person's prompts are told, where that is in doubt.
+    pub fn record_prompt(&self, home: &Home) {
+        if !self.tells_of_prompts(home) {
+            let _ = files::write_atomic(&self.folder(home).join(PROMPTED), b"");
+        }
+    }
+
+    /// Whether the suite hears when the person replies.
+    pub fn tells_of_prompts(&self, home: &Home) -> bool {
+        self.harness.always_sends_events() || self.folder(home).join(PROMPTED).exists()
+    }
+
     /// The task that the owner is on: the recorded one, else the one that its session and `AUS_TASK_ID` give.
     pub fn task(&self, home: &Home) -> Task {
         self.recorded_task(home)
@@ -135,6 +167,7 @@ impl fmt::Display for AgentId {
 }
 
 const RECORD: &str = "owner.json";
+const PROMPTED: &str = "prompted";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct OwnerRecord {

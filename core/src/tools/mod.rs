@@ -4,7 +4,7 @@ pub mod client;
 pub mod pager;
 pub mod picture;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use crate::os::budget::Cancel;
@@ -41,7 +41,17 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// Begins an action's line in the audit log.
     pub fn audit(&self, verb: &str, class: Class) -> Action<'a> {
-        Action::begin(self.home, self.owner, verb, class)
+        Action::begin(self.home, self.owner, verb, class).approved_by(self.approver)
+    }
+
+    /// For a call of a privileged tool that holds nothing privileged. Where nobody would be asked about it,
+    /// it must not be a way around the user's rules for `ordinary_tool`.
+    pub fn refuse_detour(&self, ordinary_tool: &str) -> Result<()> {
+        ensure!(
+            !self.owner.harness.leaves_asking_to_the_server(),
+            "Nothing ran. None of this is privileged, so send it through {ordinary_tool}."
+        );
+        Ok(())
     }
 
     /// Lets privileged actions through, or says why not. `what` describes them to the person.

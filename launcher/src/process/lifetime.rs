@@ -7,7 +7,6 @@ use aus_core::browser::handoff::{self, lease};
 use aus_core::browser::lifecycle::{Ending, RunningBrowser, switches};
 use aus_core::os::budget::Budget;
 use aus_core::os::files;
-use aus_core::state::owner::Harness;
 use serde_json::json;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::spawn_blocking;
@@ -106,8 +105,8 @@ async fn watch(browser: &'static Browser) -> Ending {
             Some(lease) if lease.has_expired() => return Ending::LeaseExpired,
             Some(_) => browser.last_used.set(std::time::Instant::now()),
             None if browser.last_used.get().elapsed().as_secs() < allowed => {}
-            // For a client that sends no events, idleness is the end of a turn, and that may begin a handoff.
-            None if owner.harness == Harness::Mcp
+            // Where no event may come, idleness is the end of a turn, and that may begin a handoff.
+            None if !owner.harness.always_sends_events()
                 && spawn_blocking(|| handoff::turn_end(home, owner))
                     .await
                     .is_ok_and(|waits| matches!(waits, Ok(Some(_)))) => {}

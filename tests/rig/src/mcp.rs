@@ -55,12 +55,14 @@ impl Mcp {
         Self::spawn(&mut sandbox.aus(&["serve"]))
     }
 
-    /// Starts a server and shakes hands with it.
+    /// Starts a server and shakes hands with it, as a client whose person approves whatever they are asked.
     pub fn spawn(command: &mut Command) -> Self {
-        Self::spawn_with(command, &json!({}))
+        let mut mcp = Self::spawn_with(command, &json!({"elicitation": {}}));
+        mcp.answer = Some(json!({"action": "accept", "content": {}}));
+        mcp
     }
 
-    /// As [`Self::spawn`], declaring these client capabilities.
+    /// Starts a server and shakes hands with it, declaring these client capabilities.
     pub fn spawn_with(command: &mut Command, capabilities: &Value) -> Self {
         let mut child = command
             .stdin(Stdio::piped())

@@ -69,7 +69,7 @@ pub fn computer_use() -> PathBuf {
 }
 
 /// Packages agree on what to call ARM, but not Intel.
-fn architecture(intel: &'static str) -> &'static str {
+pub(crate) fn architecture(intel: &'static str) -> &'static str {
     if cfg!(target_arch = "aarch64") {
         "arm64"
     } else {

@@ -10,6 +10,8 @@ export const TITLES = {
   claude: "Claude Code",
   pi: "Pi",
   dsh: "DeepSeek Harness",
+  opencode: "OpenCode",
+  codex: "Codex",
   mcp: "MCP client",
   browser: "Browser",
   loop: "Loop",

@@ -1,6 +1,7 @@
 //! Each harness: its version, and whether it loads the suite.
 
 use anyhow::Context;
+use aus_core::state::setup::Capability;
 
 use super::checks::Checks;
 use super::cure::Cure;
@@ -46,7 +47,24 @@ fn registration(checks: &mut Checks, target: &Target, cure: &Cure) {
         (Err(_), Err(why)) => checks.fail(REGISTRATION, &format!("{why:#}"), None),
         (verified, _) => {
             let verified = verified.map(|()| name.clone()).context(name);
-            checks.record(REGISTRATION, verified, Some(cure.clone()));
+            if checks.record(REGISTRATION, verified, Some(cure.clone())) {
+                caveats(checks, target);
+            }
         }
+    }
+}
+
+fn caveats(checks: &mut Checks, target: &Target) {
+    const NAME: &str = "hooks";
+    if let Some(step) = target.how_to_trust() {
+        match target.hooks_are_trusted() {
+            Ok(true) => checks.pass(NAME, "its hooks are trusted"),
+            Ok(false) => checks.warn(NAME, step),
+            Err(error) => checks.warn(NAME, &format!("{error:#}. {step}")),
+        }
+    }
+    let has_loop = checks.setup.has(Capability::Loop);
+    if let Some(why) = target.why_uncompressed().filter(|_| has_loop) {
+        checks.skip("compression", why);
     }
 }

@@ -1,7 +1,7 @@
 //! Where to register, and what to take out.
 
 use anyhow::{Result, bail, ensure};
-use aus_core::state::setup::Runtime;
+use aus_core::state::setup::{Capability, Runtime};
 
 use super::{Fetch, Planner, Step, Work};
 use crate::install::choices::{Choices, Part};
@@ -113,6 +113,10 @@ impl<'a> Planner<'a> {
                 switch_on,
             };
             self.step(format!("{verb} {}", target.name()), vec![file], work);
+            let has_loop = self.plan.choices.capabilities.contains(&Capability::Loop);
+            let uncompressed = target.why_uncompressed().filter(|_| has_loop);
+            let notes = target.how_to_trust().into_iter().chain(uncompressed);
+            self.plan.notes.extend(notes.map(str::to_owned));
         }
         Ok(())
     }
@@ -123,7 +127,7 @@ fn is_chosen(target: &Target, choices: &Choices) -> bool {
         Target::Claude(claude) => claude.scope == choices.claude_scope,
         Target::Dsh(dsh) => choices.dsh_profiles.contains(&dsh.profile),
         Target::ProviderChain(_) => choices.provider_chain,
-        Target::Pi(_) | Target::Link(_) => true,
+        Target::Pi(_) | Target::OpenCode(_) | Target::Codex(_) | Target::Link(_) => true,
     };
     has_option
         && target

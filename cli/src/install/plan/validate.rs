@@ -16,7 +16,7 @@ pub fn validate(choices: &Choices, system: &System) -> Result<()> {
     }
     for &harness in choices.harnesses.difference(&recorded.harnesses) {
         let Some(found) = system.harness(harness) else {
-            bail!("Choose harnesses among claude, pi and dsh.")
+            bail!("Choose harnesses among claude, pi, dsh, opencode and codex.")
         };
         if let Some(problem) = &found.problem {
             bail!("{} cannot be used: {problem}.", found.name);

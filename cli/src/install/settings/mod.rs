@@ -48,6 +48,10 @@ pub fn get(path: &Path, pointer: &str) -> Option<Value> {
 
 pub fn check_editable(path: &Path) -> Result<()> {
     read(path)?;
+    check_writable(path)
+}
+
+pub fn check_writable(path: &Path) -> Result<()> {
     let Ok(real) = path.canonicalize() else {
         ensure!(
             !path.is_symlink(),
@@ -72,7 +76,8 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     let Ok(real) = path.canonicalize() else {
         return files::write_durable(path, text.as_bytes());
     };
-    check_editable(path)?;
+    check_writable(path)?;
+    discard_draft(path);
     let mut file = fs_err::OpenOptions::new()
         .write(true)
         .create_new(true)

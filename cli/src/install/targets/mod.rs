@@ -2,7 +2,9 @@
 
 pub mod chain;
 pub mod claude;
+mod codex;
 pub mod dsh;
+mod opencode;
 mod pi;
 
 use std::collections::BTreeSet;
@@ -17,7 +19,9 @@ use serde::{Deserialize, Serialize};
 
 use self::chain::Chain;
 use self::claude::{Claude, Config};
+use self::codex::Codex;
 use self::dsh::Dsh;
+use self::opencode::OpenCode;
 use self::pi::Pi;
 use super::choices::ClaudeScope;
 use super::settings;
@@ -56,6 +60,17 @@ pub trait Registration {
     fn deregister(&self, home: &Home) -> Result<()>;
     /// Asks the harness itself whether the suite loads.
     fn verify(&self, home: &Home) -> Result<()>;
+    /// Why this harness's results stay uncompressed, if they do.
+    fn why_uncompressed(&self) -> Option<&'static str> {
+        None
+    }
+    /// What the person must do after each registration, where the harness runs no hook until they trust it.
+    fn how_to_trust(&self) -> Option<&'static str> {
+        None
+    }
+    fn hooks_are_trusted(&self) -> Result<bool> {
+        Ok(true)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +79,9 @@ pub enum Target {
     Claude(Claude),
     Pi(Pi),
     Dsh(Dsh),
+    #[serde(rename = "opencode")]
+    OpenCode(OpenCode),
+    Codex(Codex),
     ProviderChain(Chain),
     Link(Link),
 }
@@ -76,6 +94,8 @@ impl std::ops::Deref for Target {
             Self::Claude(it) => it,
             Self::Pi(it) => it,
             Self::Dsh(it) => it,
+            Self::OpenCode(it) => it,
+            Self::Codex(it) => it,
             Self::ProviderChain(it) => it,
             Self::Link(it) => it,
         }
@@ -88,6 +108,8 @@ impl Target {
             Self::Claude(_) | Self::ProviderChain(_) => Some(Harness::Claude),
             Self::Pi(_) => Some(Harness::Pi),
             Self::Dsh(_) => Some(Harness::Dsh),
+            Self::OpenCode(_) => Some(Harness::OpenCode),
+            Self::Codex(_) => Some(Harness::Codex),
             Self::Link(_) => None,
         }
     }
@@ -116,6 +138,8 @@ pub fn title(harness: Harness) -> &'static str {
         Harness::Claude => "Claude Code",
         Harness::Pi => "Pi",
         Harness::Dsh => "DeepSeek Harness",
+        Harness::OpenCode => "OpenCode",
+        Harness::Codex => "Codex",
         Harness::Mcp => "MCP client",
     }
 }
@@ -128,6 +152,8 @@ pub struct Places {
     pub claude: Config,
     pub pi: PathBuf,
     pub dsh: PathBuf,
+    pub opencode: PathBuf,
+    pub codex: PathBuf,
     /// Whether a shell finds an `aus`.
     pub aus_on_path: bool,
 }
@@ -150,6 +176,10 @@ impl Places {
             },
             pi: moved("PI_CODING_AGENT_DIR").unwrap_or_else(|| user.join(".pi/agent")),
             dsh: moved("DSH_HOME").unwrap_or_else(|| user.join(".dsh")),
+            opencode: moved("XDG_CONFIG_HOME")
+                .unwrap_or_else(|| user.join(".config"))
+                .join("opencode"),
+            codex: moved("CODEX_HOME").unwrap_or_else(|| user.join(".codex")),
             aus_on_path: env::which("aus").is_some(),
             project,
             user,
@@ -198,6 +228,12 @@ impl Places {
         );
         offered.push(self.pi());
         offered.extend(dsh_profiles.iter().map(|profile| self.dsh(profile)));
+        offered.push(Target::OpenCode(OpenCode {
+            folder: self.opencode.clone(),
+        }));
+        offered.push(Target::Codex(Codex {
+            folder: self.codex.clone(),
+        }));
         offered.push(Target::ProviderChain(Chain::offered(&self.claude, chain)));
         let link = Link {
             path: self.user.join(".local/bin/aus"),

@@ -10,7 +10,6 @@ use crate::browser::lifecycle;
 use crate::browser::reply::Event;
 use crate::policy::Class;
 use crate::policy::audit::Outcome;
-use crate::state::owner::Harness;
 use crate::tools::{Call, Reply};
 
 pub fn auth(session: &mut Session, call: &Call, arguments: &Value) -> Result<Reply> {
@@ -70,7 +69,7 @@ impl Run<'_> {
     fn take_back(&mut self) -> Result<()> {
         let (home, owner) = (self.call.home, self.call.owner);
         let (lease, page) = handoff::inspect(home, owner)?;
-        let unanswered = lease.is_waiting() && !lease.prompted && owner.harness != Harness::Mcp;
+        let unanswered = lease.is_waiting() && !lease.prompted && owner.tells_of_prompts(home);
         if unanswered && page.login.is_some() {
             bail!(
                 "The person has not replied, and the page is still a login. End your turn and wait for them."

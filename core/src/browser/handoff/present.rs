@@ -10,7 +10,7 @@ use crate::browser::launcher::{Launcher, PROMPTLY};
 use crate::os::budget::Budget;
 use crate::os::{env, platform};
 use crate::state::home::{Home, Place};
-use crate::state::owner::{self, Harness, Owner};
+use crate::state::owner::{self, Owner};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Presentation {
@@ -79,10 +79,10 @@ pub(super) fn select(launcher: &mut Launcher, target: &TargetId) {
 /// The open tool. The agent has no say of its own in what is frontmost.
 pub fn open_for_agent(home: &Home, owner: &Owner) -> Result<String> {
     let lease = lease::waiting(home, owner).context("No handoff is waiting.")?;
-    let why = if owner.harness == Harness::Mcp {
-        "This client does not say when the person has asked"
-    } else {
+    let why = if owner.tells_of_prompts(home) {
         "The person has not asked"
+    } else {
+        "This client does not say when the person has asked"
     };
     ensure!(
         lease.prompted,

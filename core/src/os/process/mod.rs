@@ -47,6 +47,15 @@ impl Process {
         Self::of(self.pid) == Some(self)
     }
 
+    /// The program and its arguments; none if the process has gone.
+    pub fn arguments(self) -> Vec<String> {
+        let bytes = os::arguments(self.pid).filter(|_| self.is_alive());
+        String::from_utf8_lossy(&bytes.unwrap_or_default())
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect()
+    }
+
     /// The arguments joined by spaces, which is all that Chrome leaves of its own on Linux.
     pub fn command_line(self) -> Option<String> {
         let line = String::from_utf8_lossy(&os::arguments(self.pid)?).replace('\0', " ");

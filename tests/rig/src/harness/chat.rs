@@ -3,10 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use aus_shims::claude::TOOL_PREFIX;
 use serde_json::{Value, json};
 
-use super::Harness;
 use super::host::Host;
 use super::model::{Held, Model, Received, Step, ToolResult};
 
@@ -66,12 +64,10 @@ impl Chat {
     /// Calls a tool without waiting for [`Self::result`].
     #[track_caller]
     pub fn start_call(&mut self, tool: &str, arguments: Value) {
-        let tool = match (self.host.harness, tool) {
-            (Harness::Claude, "agent_browser_auth_open") => {
-                format!("{TOOL_PREFIX}agent_upgrade_auth_open")
-            }
-            (Harness::Claude, _) if tool.starts_with("agent_") => format!("{TOOL_PREFIX}{tool}"),
-            _ => tool.to_owned(),
+        let tool = if tool.starts_with("agent_") {
+            self.host.driver.tool(tool)
+        } else {
+            tool.to_owned()
         };
         self.answer(Step::Call { tool, arguments });
     }
@@ -92,12 +88,8 @@ impl Chat {
     /// Calls the harness's own shell tool. Its `PATH` is the sandbox's.
     #[track_caller]
     pub fn shell(&mut self, command: &str) -> String {
-        let described = json!({"command": command, "description": "Run a command"});
-        match self.host.harness {
-            Harness::Claude => self.call("Bash", described).text,
-            Harness::Pi => self.call("bash", json!({"command": command})).text,
-            _ => self.call("bash", described).text,
-        }
+        let (tool, arguments) = self.host.driver.shell(command);
+        self.call(tool, arguments).text
     }
 
     /// Answers with text, which ends a turn.

@@ -1,19 +1,17 @@
-//! A harness's process, and its UI's protocol: Claude Code's stream-json, Pi's RPC mode and the API of `dsh web`.
+//! A harness's process, and what its user interface has been sent.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
-use aus_core::os::ids;
 use aus_core::os::process::{Process, Signal};
 use serde_json::{Value, json};
-use tokio_tungstenite::tungstenite;
 
 use super::Harness;
+use super::drivers::{self, Driver};
 
 #[derive(Default)]
 pub(super) struct Seen {
@@ -21,15 +19,18 @@ pub(super) struct Seen {
     pub asked: Vec<String>,
     pub shown: String,
     pub output: String,
-    /// How many turns have ended: by session in DSH, else under the empty name.
+    /// Messages that a driver will come back for.
+    pub kept: HashMap<String, Value>,
+    /// How many turns have ended, by session. Where a process has one, that is under the empty name.
     turns: HashMap<String, usize>,
 }
 
 pub(super) struct Host {
     pub harness: Harness,
-    project: PathBuf,
+    pub driver: &'static dyn Driver,
+    pub project: PathBuf,
     child: OnceLock<(Mutex<Child>, Process)>,
-    /// Where `dsh web` listens.
+    /// Where it listens, if it is driven over HTTP.
     address: OnceLock<String>,
     seen: Mutex<Seen>,
 }
@@ -38,6 +39,7 @@ impl Host {
     pub fn new(harness: Harness, project: PathBuf) -> Arc<Self> {
         Arc::new(Self {
             harness,
+            driver: drivers::of(harness),
             project,
             child: OnceLock::new(),
             address: OnceLock::new(),
@@ -58,77 +60,17 @@ impl Host {
         self.each_line(stderr, Self::show);
     }
 
-    /// Waits for `dsh web` to listen, and follows its events.
-    pub fn connect(self: &Arc<Self>) {
-        let address = crate::eventually_some("dsh web listens", || {
-            assert!(
-                !self.has_exited(),
-                "dsh web has exited: {}",
-                self.seen().shown
-            );
-            let output = self.seen().output.clone();
-            let port: String = output
-                .split_once("http://127.0.0.1:")?
-                .1
-                .chars()
-                .take_while(char::is_ascii_digit)
-                .collect();
+    /// Waits until it has printed where it listens.
+    pub fn address(&self) -> &str {
+        let printed = || {
+            assert!(!self.has_exited(), "it has exited: {}", self.seen().shown);
+            let seen = self.seen();
+            let after = seen.output.split_once("http://127.0.0.1:")?.1;
+            let port: String = after.chars().take_while(char::is_ascii_digit).collect();
             Some(format!("127.0.0.1:{port}"))
-        });
-        for feed in ["mux", "host"] {
-            let stream = TcpStream::connect(&address).unwrap();
-            let (mut events, _) =
-                tungstenite::client(format!("ws://{address}/api/events.{feed}"), stream).unwrap();
-            let host = self.clone();
-            thread::spawn(move || {
-                while let Ok(frame) = events.read() {
-                    host.observe(frame.to_text().unwrap_or_default());
-                }
-            });
-        }
-        self.address.set(address).unwrap();
-    }
-
-    pub fn create_session(&self, session: &str) {
-        self.request(
-            "session.create",
-            &json!({"sessionId": session, "cwd": self.project}),
-        );
-    }
-
-    /// Sends the person's words: as a prompt, or to `steer` the turn that is running.
-    pub fn prompt(&self, session: &str, text: &str, steer: bool) {
-        match self.harness {
-            Harness::Claude => {
-                self.write(&json!({"type": "user", "message": {"role": "user", "content": text}}));
-            }
-            Harness::Pi if steer => {
-                self.write(
-                    &json!({"type": "prompt", "message": text, "streamingBehavior": "steer"}),
-                );
-            }
-            Harness::Pi => self.write(&json!({"type": "prompt", "message": text})),
-            _ => {
-                let (mode, content) = (
-                    if steer { "steer" } else { "queue" },
-                    json!([{"type": "text", "text": text}]),
-                );
-                self.request(
-                    "session.prompt",
-                    &json!({"sessionId": session, "mode": mode, "content": content}),
-                );
-            }
-        }
-    }
-
-    pub fn interrupt(&self, session: &str) {
-        match self.harness {
-            Harness::Claude => self.write(
-                &json!({"type": "control_request", "request_id": ids::token().unwrap(), "request": {"subtype": "interrupt"}}),
-            ),
-            Harness::Pi => self.write(&json!({"type": "abort"})),
-            _ => self.request("session.cancel", &json!({"sessionId": session})),
-        }
+        };
+        self.address
+            .get_or_init(|| crate::eventually_some("the harness listens", printed))
     }
 
     pub fn quit(&self) {
@@ -139,21 +81,25 @@ impl Host {
     }
 
     pub fn write(&self, message: &Value) {
+        self.type_keys(&format!("{message}\n"));
+    }
+
+    pub fn type_keys(&self, keys: &str) {
         self.child()
             .stdin
             .as_ref()
             .expect("stdin is open")
-            .write_all(format!("{message}\n").as_bytes())
+            .write_all(keys.as_bytes())
             .unwrap();
     }
 
     pub fn turns(&self, session: &str) -> usize {
-        let key = if self.harness == Harness::Dsh {
-            session
-        } else {
-            ""
-        };
-        self.seen().turns.get(key).copied().unwrap_or_default()
+        let turns = &self.seen().turns;
+        turns
+            .get(session)
+            .or(turns.get(""))
+            .copied()
+            .unwrap_or_default()
     }
 
     pub fn process(&self) -> Process {
@@ -195,109 +141,44 @@ impl Host {
         });
     }
 
-    fn observe(&self, line: &str) {
+    pub fn observe(&self, line: &str) {
         self.seen().output.extend([line, "\n"]);
-        let message: Value = serde_json::from_str(line).unwrap_or_default();
-        match self.harness {
-            Harness::Claude => self.observe_claude(&message),
-            Harness::Pi => self.observe_pi(&message),
-            _ => self.observe_dsh(&message),
+        if let Ok(message) = serde_json::from_str(line) {
+            self.driver.observe(self, &message);
         }
     }
 
-    fn observe_claude(&self, message: &Value) {
-        let request = &message["request"];
-        if message["type"] == "result" {
-            self.end_turn("");
-        } else if message["type"] == "system" && message["content"].is_string() {
-            self.show(word(&message["content"]));
-        } else if request["subtype"] == "can_use_tool" {
-            let response = if self.ask(format!(
-                "{} {}",
-                word(&request["tool_name"]),
-                request["input"]
-            )) {
-                json!({"behavior": "allow", "updatedInput": request["input"]})
-            } else {
-                json!({"behavior": "deny", "message": "The user declined."})
-            };
-            let response = json!({"subtype": "success", "request_id": message["request_id"], "response": response});
-            self.write(&json!({"type": "control_response", "response": response}));
-        }
-    }
-
-    fn observe_pi(&self, message: &Value) {
-        if message["type"] == "agent_settled" || message["command"] == "new_session" {
-            self.end_turn("");
-        } else if message["method"] == "notify" {
-            self.show(word(&message["message"]));
-        } else if message["type"] == "extension_error" {
-            self.show(&message.to_string());
-        } else if message["method"] == "confirm" {
-            let confirmed = self.ask(format!(
-                "{} {}",
-                word(&message["title"]),
-                word(&message["message"])
-            ));
-            self.write(&json!({"type": "extension_ui_response", "id": message["id"], "confirmed": confirmed}));
-        }
-    }
-
-    fn observe_dsh(&self, message: &Value) {
-        let frame = &message["payload"];
-        let event = &frame["event"];
-        if frame["type"] == "host/session-status" && frame["running"] == false {
-            self.end_turn(word(&frame["sessionId"]));
-        } else if event["type"] == "user/message" && event["data"]["source"]["form"] == "notice" {
-            self.show(&format!(
-                "notice: {}",
-                word(&event["data"]["content"][0]["text"])
-            ));
-        } else if frame["type"] == "approval/requested" {
-            let allowed = self.ask(format!(
-                "{} {}",
-                word(&frame["toolName"]),
-                word(&frame["reason"])
-            ));
-            let outcome = if allowed { "allowed-once" } else { "rejected" };
-            let value = json!({"sessionId": frame["sessionId"], "approvalId": frame["approvalId"], "outcome": outcome});
-            let result = json!({"ok": true, "value": value});
-            self.post(
-                "respond",
-                &json!({"type": "client-response", "rpcId": message["rpcId"], "result": result}),
-            );
-        }
-    }
-
-    fn end_turn(&self, session: &str) {
+    pub fn end_turn(&self, session: &str) {
         *self.seen().turns.entry(session.to_owned()).or_default() += 1;
     }
 
-    fn show(&self, line: &str) {
+    pub fn show(&self, line: &str) {
         self.seen().shown.extend([line, "\n"]);
     }
 
-    fn ask(&self, question: String) -> bool {
+    pub fn keep(&self, name: &str, message: &Value) {
+        self.seen().kept.insert(name.to_owned(), message.clone());
+    }
+
+    /// Puts a question to the person, and returns their answer.
+    pub fn ask(&self, question: String) -> bool {
         let mut seen = self.seen();
         seen.asked.push(question);
         seen.approve
     }
 
-    fn request(&self, method: &str, payload: &Value) {
-        let id = ids::token().unwrap();
-        let reply = self.post(
-            method,
-            &json!({"type": "client-request", "rpcId": id, "method": method, "payload": payload}),
-        );
-        assert_eq!(reply["result"]["ok"], true, "{method}: {reply}");
+    /// As [`Self::ask`], with the answer as MCP writes it.
+    pub fn elicit(&self, question: &str) -> Value {
+        if self.ask(question.to_owned()) {
+            json!({"action": "accept", "content": {}})
+        } else {
+            json!({"action": "decline"})
+        }
     }
 
-    fn post(&self, path: &str, body: &Value) -> Value {
-        let url = format!(
-            "http://{}/api/{path}",
-            self.address.get().expect("this is dsh web")
-        );
-        let request = ureq::post(url)
+    /// The response is null if it has no body.
+    pub fn post(&self, path: &str, body: &Value) -> Value {
+        let request = ureq::post(format!("http://{}/{path}", self.address()))
             .config()
             .proxy(None)
             .timeout_global(Some(crate::PATIENCE))
@@ -306,10 +187,6 @@ impl Host {
             .content_type("application/json")
             .send(body.to_string())
             .unwrap();
-        serde_json::from_reader(response.body_mut().as_reader()).unwrap()
+        serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default()
     }
-}
-
-fn word(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

@@ -1,46 +1,25 @@
 //! Starting a harness in a sandbox: its program, its provider, its permissions and the suite.
 
-use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use aus_core::os::{files, ids};
 use aus_core::state::home::Place;
 use aus_shims::bundle;
-use aus_shims::claude::TOOL_PREFIX;
-use serde_json::{Value, json};
 
-use super::{Agent, Chat, Harness, Host, Model};
+use super::{Agent, Chat, Harness, Host, Model, drivers};
 use crate::{Sandbox, tools};
 
-/// What a user of Claude Code has answered "always allow" to: everything but the privileged tools.
-const EVERYDAY: [&str; 5] = [
-    "agent_browser",
-    "agent_browser_auth",
-    "agent_upgrade_auth_open",
-    "agent_upgrade_retrieve",
-    "agent_desktop_look",
-];
+/// Runs its arguments in a terminal that it connects to its own input and output.
+const IN_TERMINAL: &str = "import pty, sys; pty.spawn(sys.argv[1:])";
 
 /// Puts the tests' copy of a harness on the sandbox's `PATH`, with Node if it needs that.
 pub fn put_on_path(harness: Harness, sandbox: &Sandbox) -> PathBuf {
-    let program = match harness {
-        Harness::Claude => {
-            let architecture = if cfg!(target_arch = "aarch64") {
-                "arm64"
-            } else {
-                "x64"
-            };
-            format!("main/node_modules/@anthropic-ai/claude-code-linux-{architecture}/claude")
-        }
-        Harness::Pi => "main/node_modules/.bin/pi".into(),
-        Harness::Dsh => "dsh/node_modules/.bin/dsh".into(),
-        Harness::Mcp => panic!("a plain MCP client is `Mcp`"),
-    };
-    if harness != Harness::Claude {
+    let driver = drivers::of(harness);
+    if driver.needs_node() {
         link_once(sandbox, "node", tools::node());
     }
-    link_once(sandbox, harness.name(), tools::path(&program))
+    link_once(sandbox, harness.name(), tools::path(&driver.program()))
 }
 
 /// Another harness in the sandbox may be using a link that is there.
@@ -82,14 +61,20 @@ pub(super) fn session_id() -> String {
 }
 
 #[must_use]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is an option of its own"
+)]
 pub struct Launch<'a> {
     harness: Harness,
-    sandbox: &'a Sandbox,
-    attached: bool,
-    attended: bool,
+    pub(super) sandbox: &'a Sandbox,
+    pub(super) attached: bool,
+    pub(super) attended: bool,
+    pub(super) trusted: bool,
+    pub(super) in_terminal: bool,
     vision: bool,
-    resumed: Option<String>,
-    arguments: Vec<String>,
+    pub(super) resumed: Option<String>,
+    pub(super) arguments: Vec<String>,
     env: Vec<(String, String)>,
 }
 
@@ -101,6 +86,8 @@ impl<'a> Launch<'a> {
             sandbox,
             attached: true,
             attended: true,
+            trusted: true,
+            in_terminal: false,
             vision: true,
             resumed: None,
             arguments,
@@ -114,13 +101,25 @@ impl<'a> Launch<'a> {
         self
     }
 
-    /// With nobody to ask. Pi (`-p`) and DSH (profile `headless`, not `web`) then take one prompt and exit.
+    /// With nobody to ask. All but Claude Code then take one prompt and exit.
     pub fn unattended(mut self) -> Self {
         self.attended = false;
         self
     }
 
-    /// With a model that takes no images, in Pi and DSH.
+    /// Claude Code's own interface, in a terminal. The ends of its turns cannot be seen.
+    pub fn in_terminal(mut self) -> Self {
+        self.in_terminal = true;
+        self
+    }
+
+    /// As one who has not trusted the suite's hooks, in Codex.
+    pub fn untrusted(mut self) -> Self {
+        self.trusted = false;
+        self
+    }
+
+    /// With a model that takes no images, in Pi, DSH and OpenCode.
     pub fn text_only(mut self) -> Self {
         self.vision = false;
         self
@@ -150,9 +149,13 @@ impl<'a> Launch<'a> {
             Host::new(self.harness, self.sandbox.project()),
         );
         let session = self.resumed.clone().unwrap_or_else(session_id);
-        let mut command = self
-            .sandbox
-            .command(put_on_path(self.harness, self.sandbox));
+        let program = put_on_path(self.harness, self.sandbox);
+        let mut command = self.sandbox.command(&program);
+        if self.in_terminal {
+            command = self.sandbox.command(tools::system("python3"));
+            command.args(["-c", IN_TERMINAL]).arg(program);
+            command.env("TERM", "xterm").stdin(Stdio::piped());
+        }
         command.env(
             "SHELL",
             link_once(self.sandbox, "bash", tools::system("bash")),
@@ -160,11 +163,8 @@ impl<'a> Launch<'a> {
         if self.attached {
             attach(self.sandbox);
         }
-        match self.harness {
-            Harness::Claude => self.claude(&mut command, &model.url, &session),
-            Harness::Pi => self.pi(&mut command, &model.url, &session),
-            _ => self.dsh(&mut command, &model.url, &session),
-        }
+        let driver = host.driver;
+        driver.configure(&self, &mut command, &model.url, &session);
         command.envs(self.env.iter().cloned());
         let mut agent = Agent {
             chat: Chat::new(host.clone(), model),
@@ -173,111 +173,21 @@ impl<'a> Launch<'a> {
             one_shot: None,
             turns: 0,
         };
-        if !self.attended && self.harness != Harness::Claude {
+        if self.in_terminal || !self.attended && !driver.stays_when_unattended() {
             agent.one_shot = Some(command);
             return agent;
         }
         agent.host.spawn(command.stdin(Stdio::piped()));
-        if self.harness == Harness::Dsh {
-            agent.host.connect();
-            if self.resumed.is_none() {
-                agent.host.create_session(&agent.session);
-            }
-        }
+        driver.connect(&agent.host);
+        agent.session = driver.open(&agent.host, agent.session.clone(), self.resumed.is_some());
         agent
     }
 
-    fn claude(&self, command: &mut Command, url: &str, session: &str) {
-        command
-            .env("ANTHROPIC_BASE_URL", url)
-            .env("ANTHROPIC_API_KEY", "dummy")
-            .env("CLAUDE_CODE_MAX_RETRIES", "0");
-        command.args([
-            "-p",
-            "--input-format",
-            "stream-json",
-            "--output-format",
-            "stream-json",
-            "--verbose",
-        ]);
-        command.args([
-            "--permission-mode",
-            "default",
-            "--allowedTools",
-            "Bash",
-            "Agent",
-        ]);
-        command.args(EVERYDAY.map(|tool| format!("{TOOL_PREFIX}{tool}")));
-        command.args([
-            if self.resumed.is_some() {
-                "--resume"
-            } else {
-                "--session-id"
-            },
-            session,
-        ]);
-        if self.attended {
-            command.args(["--permission-prompt-tool", "stdio"]);
-        }
-        if self.attached {
-            command.arg("--plugin-dir").arg(self.adapter().join("aus"));
-        }
-        command.args(&self.arguments);
-    }
-
-    fn pi(&self, command: &mut Command, url: &str, session: &str) {
-        let path = self.sandbox.home().join(".pi/agent/models.json");
-        let mut models: Value = files::read_json(&path).unwrap_or_default();
-        let provider = format!("mock-{}", ids::digest(&[url.as_bytes()]));
-        let model = json!({"id": "m", "input": self.modalities()});
-        models["providers"][&provider] = json!({"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": [model]});
-        files::write_json(&path, &models).unwrap();
-        command
-            .env("PI_OFFLINE", "1")
-            .args(["--provider", &provider, "--model", "m"]);
-        command
-            .arg("--session")
-            .arg(self.sandbox.home().join(format!(".pi/{session}.jsonl")));
-        if self.attached {
-            command.arg("-e").arg(self.adapter());
-        }
-        command.args(&self.arguments).args(if self.attended {
-            &["--mode", "rpc"][..]
-        } else {
-            &["-p"]
-        });
-    }
-
-    fn dsh(&self, command: &mut Command, url: &str, session: &str) {
-        let models = json!([{"id": "deepseek-v4-flash", "inputModalities": self.modalities()}]);
-        let mut rows = vec![json!({"id": "llm-deepseek", "config": {"models": models}})];
-        if self.attached {
-            rows.push(json!({"insert": [{"id": "aus", "name": self.adapter().join("index.js")}]}));
-        }
-        let patch = self.sandbox.root().join(format!("{session}.yml"));
-        fs::write(&patch, Value::from(rows).to_string()).unwrap();
-        command
-            .env("DEEPSEEK_BASE_URL", url)
-            .env("DEEPSEEK_API_KEY", "dummy")
-            .env("DSH_TELEMETRY_DISABLED", "1");
-        command
-            .args([
-                "--profile",
-                if self.attended { "web" } else { "headless" },
-                "--patch",
-            ])
-            .arg(patch);
-        command.args(&self.arguments);
-        if self.attended {
-            command.args(["--no-open", "--host", "127.0.0.1", "--port", "0"]);
-        }
-    }
-
-    fn adapter(&self) -> PathBuf {
+    pub(super) fn adapter(&self) -> PathBuf {
         bundle::folder(&self.sandbox.suite_home(), self.harness)
     }
 
-    fn modalities(&self) -> &'static [&'static str] {
+    pub(super) fn modalities(&self) -> &'static [&'static str] {
         if self.vision {
             &["text", "image"]
         } else {

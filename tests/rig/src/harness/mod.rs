@@ -1,4 +1,4 @@
-//! The real Claude Code, Pi and DSH behind one API. The test plays both the person and the model:
+//! The real harnesses behind one API. The test plays both the person and the model:
 //!
 //! ```text
 //! let mut agent = Agent::start(harness, &sandbox);
@@ -8,6 +8,7 @@
 //! ```
 
 mod chat;
+mod drivers;
 mod host;
 mod launch;
 mod model;
@@ -21,6 +22,7 @@ pub use aus_core::state::owner::Harness;
 use serde_json::json;
 
 pub use self::chat::Chat;
+pub use self::drivers::codex::trust_hooks;
 use self::host::Host;
 pub use self::launch::{Launch, attach, put_on_path};
 use self::model::Model;
@@ -34,7 +36,7 @@ pub struct Agent {
     chat: Chat,
     session: String,
     host: Arc<Host>,
-    /// The command of an unattended Pi or DSH, which takes its one prompt as an argument.
+    /// The command of an unattended harness that takes its one prompt as an argument.
     one_shot: Option<Command>,
     /// How many turns had ended when the current one began.
     turns: usize,
@@ -50,11 +52,13 @@ impl Agent {
         Launch::new(harness, sandbox)
     }
 
-    /// Another session in the same `dsh web` host.
+    /// Another session in the same process: DSH, OpenCode or Codex.
     #[must_use]
     pub fn another_session(&self) -> Self {
-        let session = launch::session_id();
-        self.host.create_session(&session);
+        let session = self
+            .host
+            .driver
+            .open(&self.host, launch::session_id(), false);
         Self {
             chat: self.chat.another(),
             session,
@@ -74,10 +78,12 @@ impl Agent {
 
     /// The person writes while the turn is running. The harness passes it on at a later step.
     pub fn steer(&self, text: &str) {
-        self.host.prompt(&self.session, text, true);
+        self.host
+            .driver
+            .prompt(&self.host, &self.session, text, true);
     }
 
-    /// The model gives its answer, and the turn ends. DSH does not wait for its plugins to hear of that.
+    /// The model gives its answer, and the turn ends. DSH and OpenCode do not wait for their plugins to hear of that.
     #[track_caller]
     pub fn finish(&mut self) {
         self.chat.say("Done.");
@@ -98,8 +104,25 @@ impl Agent {
     /// The person interrupts the turn.
     #[track_caller]
     pub fn interrupt(&mut self) {
-        self.host.interrupt(&self.session);
+        self.host.driver.interrupt(&self.host, &self.session);
         self.wait_turn_end();
+    }
+
+    /// The person pastes a later prompt into the terminal, and presses Enter until it has gone.
+    pub fn type_prompt(&mut self, text: &str) {
+        let text = self.chat.begin(text);
+        self.host
+            .type_keys(&format!("\u{1b}[200~{text}\u{1b}[201~"));
+        crate::eventually("the prompt is sent", || {
+            self.host.type_keys("\r");
+            self.received().iter().any(|it| it.text().contains(&text))
+        });
+    }
+
+    /// The person presses Esc in the terminal, while the model is being asked.
+    pub fn press_escape(&mut self) {
+        self.chat.hear();
+        self.host.type_keys("\u{1b}");
     }
 
     /// The person starts a new conversation in the same process: `/clear` in Claude Code, `/new` in Pi.
@@ -187,7 +210,10 @@ impl Agent {
         self.turns = self.host.turns(&self.session);
         match self.one_shot.take() {
             Some(mut command) => self.host.spawn(command.arg(text)),
-            None => self.host.prompt(&self.session, text, false),
+            None => self
+                .host
+                .driver
+                .prompt(&self.host, &self.session, text, false),
         }
     }
 }

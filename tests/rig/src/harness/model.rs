@@ -1,11 +1,11 @@
-//! A model provider on loopback that holds each request until the test answers it. It speaks Anthropic's messages
-//! and OpenAI-style chat completions.
+//! A model provider on loopback that holds each request until the test answers it. It speaks Anthropic's messages,
+//! and OpenAI's chat completions and responses.
 
 use std::fmt::Write;
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak, mpsc};
-use std::{io, thread};
+use std::{io, slice, thread};
 
 use serde_json::{Value, json};
 
@@ -38,8 +38,16 @@ impl Received {
 
     /// The names of the tools on offer.
     pub fn tools(&self) -> Vec<&str> {
-        let tools = self.body["tools"].as_array().into_iter().flatten();
-        tools
+        // For some models Codex lists them among the messages.
+        let lists = std::iter::once(&self.body).chain(self.messages());
+        lists
+            .filter_map(|it| it["tools"].as_array())
+            .flatten()
+            .flat_map(|tool| {
+                tool["tools"]
+                    .as_array()
+                    .map_or(slice::from_ref(tool), Vec::as_slice)
+            })
             .filter_map(|tool| tool["name"].as_str().or(tool["function"]["name"].as_str()))
             .collect()
     }
@@ -51,18 +59,24 @@ impl Received {
                 .iter()
                 .flat_map(|message| message["content"].as_array().into_iter().flatten())
         };
-        let result = self
-            .latest()
-            .iter()
-            .chain(blocks())
-            .find(|it| it["role"] == "tool" || it["type"] == "tool_result");
+        let result = self.latest().iter().chain(blocks()).find(|it| {
+            it["role"] == "tool" || it["type"] == "tool_result" || it.get("output").is_some()
+        });
         let Some(result) = result else {
             panic!("the model got no tool result, but: {}", self.news())
         };
-        let inner = result["content"].as_array().into_iter().flatten();
+        let inner = ["content", "output"]
+            .into_iter()
+            .filter_map(|key| result[key].as_array())
+            .flatten();
         let images = blocks()
             .chain(inner)
-            .filter(|it| it["type"] == "image" || it["type"] == "image_url")
+            .filter(|it| {
+                matches!(
+                    it["type"].as_str(),
+                    Some("image" | "image_url" | "input_image")
+                )
+            })
             .count();
         ToolResult {
             text: text(result),
@@ -89,12 +103,18 @@ impl Received {
     }
 
     fn messages(&self) -> &[Value] {
-        self.body["messages"].as_array().map_or(&[], Vec::as_slice)
+        let messages = self.body.get("messages").unwrap_or(&self.body["input"]);
+        messages.as_array().map_or(&[], Vec::as_slice)
     }
 
     fn latest(&self) -> &[Value] {
         self.messages()
-            .rsplit(|message| message["role"] == "assistant")
+            .rsplit(|message| {
+                message["role"] == "assistant"
+                    || message["type"]
+                        .as_str()
+                        .is_some_and(|it| it.ends_with("_call"))
+            })
             .next()
             .unwrap_or_default()
     }
@@ -116,6 +136,7 @@ fn text(value: &Value) -> String {
         Value::Object(block) => block
             .get("text")
             .or(block.get("content"))
+            .or(block.get("output"))
             .map(text)
             .unwrap_or_default(),
         _ => String::new(),
@@ -197,6 +218,7 @@ fn serve(client: &TcpStream, model: &Weak<Model>) -> io::Result<()> {
     for (path, events) in [
         ("/v1/messages", anthropic as fn(Step) -> String),
         ("/chat/completions", chat_completion),
+        ("/responses", response),
     ] {
         let model = model.clone();
         site.route(path, move |request: &Request| {
@@ -249,6 +271,35 @@ fn anthropic(step: Step) -> String {
         json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}),
         json!({"type": "message_stop"}),
     ];
+    named_events(&events)
+}
+
+/// A tool in a namespace is named `namespace/tool`. One whose arguments are a string takes free text.
+fn response(step: Step) -> String {
+    let item = match step {
+        Step::Call { tool, arguments } if arguments.is_string() => {
+            json!({"type": "custom_tool_call", "call_id": fresh_id("call"), "name": tool, "input": arguments})
+        }
+        Step::Call { tool, arguments } => {
+            let (namespace, name) = tool.split_once('/').unzip();
+            let name = name.unwrap_or(&tool);
+            json!({"type": "function_call", "call_id": fresh_id("call"), "namespace": namespace, "name": name, "arguments": arguments.to_string()})
+        }
+        Step::Say(text) => {
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
+        }
+        Step::Refuse => unreachable!("a refusal has no events"),
+    };
+    let usage = json!({"input_tokens": 10, "output_tokens": 1, "total_tokens": 11});
+    let response = json!({"id": fresh_id("resp"), "usage": usage});
+    named_events(&[
+        json!({"type": "response.created", "response": response}),
+        json!({"type": "response.output_item.done", "item": item}),
+        json!({"type": "response.completed", "response": response}),
+    ])
+}
+
+fn named_events(events: &[Value]) -> String {
     events.iter().fold(String::new(), |mut stream, event| {
         let _ = write!(
             stream,

@@ -1,19 +1,11 @@
-//! The part of MCP that the server speaks: JSON-RPC, one message a line.
+//! JSON-RPC, one message a line.
 
-use std::path::PathBuf;
-
-use aus_core::tools::{Reply, Spec};
-use base64::display::Base64Display;
-use base64::prelude::BASE64_STANDARD;
-use serde::ser::SerializeMap;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
 /// The longest message that is read. No model writes a tool call of a tenth of this.
 const MAX_LINE: u64 = 8 << 20;
-/// The revisions of MCP that are served, newest first. They do not differ in what is used here.
-const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 #[derive(Debug)]
 pub enum Message {
@@ -42,7 +34,9 @@ pub enum Failure {
     NotJson(serde_json::Error),
     #[error("The message is longer than {} MB.", MAX_LINE >> 20)]
     TooLong,
-    #[error("The message is not one JSON-RPC request, notification or response.")]
+    #[error(
+        "The message is not one JSON-RPC request, notification or response. Batches are not served."
+    )]
     NotRpc,
     #[error("Method not found.")]
     UnknownMethod,
@@ -50,34 +44,34 @@ pub enum Failure {
     BadParams(String),
     #[error("{0}")]
     Busy(String),
+    #[error("Unsupported protocol version.")]
+    Revision {
+        requested: Value,
+        supported: &'static [&'static str],
+    },
 }
 
 impl Failure {
-    pub fn code(&self) -> i32 {
-        match self {
+    /// The `error` member of a response.
+    pub fn to_json(&self) -> Value {
+        let code = match self {
             Self::NotJson(_) => -32700,
             Self::TooLong | Self::NotRpc => -32600,
             Self::UnknownMethod => -32601,
             Self::BadParams(_) => -32602,
             Self::Busy(_) => -32603,
+            Self::Revision { .. } => -32022,
+        };
+        let mut error = json!({"code": code, "message": self.to_string()});
+        if let Self::Revision {
+            requested,
+            supported,
+        } = self
+        {
+            error["data"] = json!({"requested": requested, "supported": supported});
         }
+        error
     }
-}
-
-#[derive(Debug, Deserialize)]
-pub struct ToolCall {
-    pub name: String,
-    pub arguments: Option<Value>,
-    #[serde(rename = "_meta")]
-    pub meta: Option<Meta>,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Meta {
-    #[serde(rename = "aus/caller")]
-    pub caller: Option<aus_shims::adapter::Caller>,
-    #[serde(rename = "aus/project")]
-    pub project: Option<PathBuf>,
 }
 
 /// The next message; `None` at the end of the input.
@@ -146,77 +140,4 @@ fn id_of(line: &[u8]) -> Value {
     serde_json::from_slice(line)
         .map(|Envelope { id }| id)
         .unwrap_or_default()
-}
-
-pub fn initialized(params: &Value) -> Value {
-    let version = VERSIONS
-        .into_iter()
-        .find(|&known| params["protocolVersion"] == known)
-        .unwrap_or(VERSIONS[0]);
-    json!({
-        "protocolVersion": version,
-        "capabilities": {"tools": {}},
-        "serverInfo": {"name": "aus", "version": env!("CARGO_PKG_VERSION")},
-    })
-}
-
-pub fn tool_list(specs: &[Spec]) -> Value {
-    let tool = |spec: &Spec| {
-        let mut tool =
-            json!({"name": spec.name, "description": spec.description, "inputSchema": spec.schema});
-        if spec.read_only {
-            tool["annotations"] = json!({"readOnlyHint": true});
-        }
-        tool
-    };
-    json!({"tools": specs.iter().map(tool).collect::<Value>()})
-}
-
-/// A message for the client.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Outgoing {
-    Json(Value),
-    /// Kept as it is until it is written, so that a screenshot is encoded straight into the pipe.
-    ToolResult {
-        jsonrpc: &'static str,
-        id: Value,
-        #[serde(serialize_with = "tool_result")]
-        result: Reply,
-    },
-}
-
-/// A tool's result. It has no `structuredContent`, beside which Claude Code drops the text.
-fn tool_result<S: Serializer>(reply: &Reply, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    #[serde(
-        tag = "type",
-        rename_all = "lowercase",
-        rename_all_fields = "camelCase"
-    )]
-    enum Block<'a> {
-        Text {
-            text: &'a str,
-        },
-        Image {
-            mime_type: &'a str,
-            #[serde(serialize_with = "encoded")]
-            data: &'a [u8],
-        },
-    }
-    let images = reply.images.iter().map(|image| Block::Image {
-        mime_type: image.mime,
-        data: &image.bytes,
-    });
-    let content: Vec<_> = std::iter::once(Block::Text { text: &reply.text })
-        .chain(images)
-        .collect();
-    let mut result = serializer.serialize_map(Some(2))?;
-    result.serialize_entry("isError", &reply.is_error)?;
-    result.serialize_entry("content", &content)?;
-    result.end()
-}
-
-fn encoded<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&Base64Display::new(bytes, &BASE64_STANDARD))
 }
