@@ -20,8 +20,10 @@ fn picture(b: &mut Browser, command: Value) -> RgbImage {
 }
 
 /// A browser on a screen with so many pixels to each of the page's.
-fn on_dense_screen(ratio: &str) -> Browser {
-    let sandbox = Sandbox::new().with_browser();
+fn on_dense_screen(ratio: &str, runtime: std::path::PathBuf) -> Browser {
+    let sandbox = Sandbox::new()
+        .with_browser()
+        .env("AUS_AGENT_BROWSER_PATH", runtime);
     let chrome = sandbox.project().join("dense-chrome");
     let script = format!(
         "#!/bin/sh\nexec '{}' --force-device-scale-factor={ratio} \"$@\"\n",
@@ -34,8 +36,11 @@ fn on_dense_screen(ratio: &str) -> Browser {
 
 #[test]
 fn a_point_in_the_picture_can_be_clicked_on_any_screen() {
-    for ratio in ["1", "1.5", "2"] {
-        let mut b = on_dense_screen(ratio);
+    let pinned = ["1", "1.5", "2"].map(|ratio| (ratio, tools::agent_browser()));
+    // The oldest runtime measures a whole page in device pixels.
+    let oldest = ("2", tools::agent_browser_min());
+    for (ratio, runtime) in pinned.into_iter().chain([oldest]) {
+        let mut b = on_dense_screen(ratio, runtime);
         b.show_body(&format!("{PAGE}<script>hit(devicePixelRatio)</script>"));
         let whole = picture(&mut b, json!(["screenshot"]));
         assert_eq!(whole.dimensions(), (1024, 700), "at {ratio}");
