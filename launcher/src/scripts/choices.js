@@ -1,8 +1,9 @@
 /** Controls that hold a choice: lists, boxes and file fields. */
 
-import { isControl, listensFor } from "./clickable.js";
+import { isControl } from "./clickable.js";
 import { ancestry, labelsOf } from "./dom.js";
 import { announce, descendants } from "./fields.js";
+import { listensFor } from "./listeners.js";
 import { CLICK } from "./listens.js";
 import { Obstacle } from "./obstacle.js";
 import { refOf } from "./refs.js";
