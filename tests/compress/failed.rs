@@ -64,11 +64,8 @@ fn last_result(claude: &mut Agent) -> Value {
 
 #[test]
 fn the_model_gets_the_cause_and_the_end_and_the_command_is_untouched() {
-    let (text, wide) = (
-        output("3 failed"),
-        "語🦀 ".repeat(9000) + "\n" + &output("the last"),
-    );
-    let sandbox = sandbox(&[("a", &text), ("wide", &wide), ("small", &log(150))]);
+    let text = output("3 failed");
+    let sandbox = sandbox(&[("a", &text), ("small", &log(150))]);
     let mut claude = Agent::launch(Harness::Claude, &sandbox)
         .args(&["--disallowedTools", "Bash(touch *)"])
         .start();
@@ -89,7 +86,6 @@ fn the_model_gets_the_cause_and_the_end_and_the_command_is_untouched() {
     assert_eq!(sandbox.run(&["retrieve", id_in(&seen)]).stdout, text);
     assert_eq!(status::last(&sandbox.suite_home()), Some(Status::Replacing));
 
-    assert!(claude.shell("run wide 1").trim_end().ends_with("the last"));
     let small = claude.shell("run small 2");
     assert!(
         small.starts_with("Exit code 2\n") && small.contains(ERROR) && small.len() < 1000,
@@ -221,5 +217,21 @@ fn if_the_files_are_elsewhere_the_result_stays_and_the_health_report_says_so() {
         status::last(&sandbox.suite_home()),
         Some(Status::Missed(Miss::NotFound))
     );
+    claude.finish();
+}
+
+#[test]
+fn the_hosts_cut_may_fall_anywhere_in_a_character() {
+    let sandbox = sandbox(&[]);
+    let mut claude = start(&sandbox);
+    for shift in 0..4 {
+        let text = "x".repeat(shift) + &"語🦀 ".repeat(9000) + "\n" + &output("the last");
+        std::fs::write(sandbox.project().join("wide"), text).unwrap();
+        let seen = claude.shell("run wide 1");
+        assert!(
+            seen.trim_end().ends_with("the last"),
+            "{shift}: {seen:.200}"
+        );
+    }
     claude.finish();
 }

@@ -32,6 +32,29 @@ fn a_failure_that_reads_like_a_success_stays() {
     let sandbox = Sandbox::new();
     for (routine, failure, every) in [
         ("quality gate @: PASSED", "quality gate @: NOT PASSED", 200),
+        ("quality gate @: PASSED", "quality gate @: 0/3 PASSED", 200),
+        ("✓ the gate of @ holds", "✓ the gate of @ FAILED", 200),
+        ("checking for @.h... yes", "checking for @.h... CORRUPT", 8),
+        (
+            "Uploading #/400 @.txt",
+            "Uploading #/400 @.txt übersprungen",
+            8,
+        ),
+        (
+            "Fetching https://a.io/@ 200",
+            "Fetching https://a.io/@ 403",
+            8,
+        ),
+        (
+            "Downloading @-1.#.tar.gz done",
+            "Downloading @-1.#.tar.gz stalled",
+            8,
+        ),
+        (
+            "10:00:00 INFO job # status=done",
+            "10:00:00 INFO job # status=stuck",
+            8,
+        ),
         (
             "quality gate @: PASSED",
             "quality gate @: PASSED WITH ERRORS",
@@ -148,6 +171,10 @@ fn data_is_not_taken_for_a_log() {
         ("black --check .", "would reformat /src/shop/@.py"),
         ("python trace.py", "DEBUG i=# balance=-# step=7"),
         ("./import", "Processing order # for customer @"),
+        ("./dues", "Collecting #.50 EUR from customer @"),
+        ("./merge", "Linking account # to the user @"),
+        ("./crates", "Unpacking crate # at the dock @"),
+        ("./banks", "checking account of @... # EUR"),
         ("./audit", "INFO account @ has a balance of #"),
         ("./times", "2030-01-01 10:00:00 sensor @ reads #"),
     ] {
@@ -162,6 +189,17 @@ fn data_is_not_taken_for_a_log() {
             !it.contains("served")
         });
     }
+}
+
+#[test]
+fn shares_that_do_not_rise_are_no_progress() {
+    let sandbox = Sandbox::new();
+    let ratings = lines(0..300, |n| {
+        format!("Rating {}/5 for the product {n}", n * n % 6)
+    });
+    assert!(compress(&sandbox, &ratings) == ratings);
+    let uploads = lines(0..300, |n| format!("Uploading {n}/300 of the products"));
+    assert!(compress(&sandbox, &uploads).len() < 1000);
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use aus_core::compress::held::Miss;
+use aus_core::compress::held::status::{self, Status};
+use aus_rig::harness::{self, Agent, Harness};
 use aus_rig::{Display, tools};
 use serde_json::{Value, json};
 
@@ -89,4 +92,33 @@ fn each_broken_part_is_named_and_its_cure_mends_it() {
     let cure = files["cure"].as_str().unwrap();
     machine.ok(cure.strip_prefix("aus ").unwrap());
     machine.ok("doctor");
+}
+
+#[test]
+fn it_says_whether_a_failed_command_in_claude_code_can_be_read_whole() {
+    let machine = Machine::new();
+    harness::put_on_path(Harness::Claude, &machine.sandbox);
+    machine.link("sleep", tools::system("sleep"));
+    machine.ok("install --yes --no-runtimes --harness claude --capability loop");
+    let status = || {
+        let report = machine.json("doctor");
+        assert_eq!(report["healthy"], true, "{report:#}");
+        check(&report, "loop", "failed commands in Claude Code")["status"].clone()
+    };
+    assert_eq!(status(), "skipped");
+
+    let mut claude = Agent::launch(Harness::Claude, &machine.sandbox)
+        .as_installed()
+        .start();
+    claude.prompt("Run it");
+    claude.start_call("Bash", json!({"command": "until [ -e go ]; do sleep 0.01; done; printf 'line %s\\n' {1..9000}; exit 1"}));
+    let home = machine.suite_home();
+    aus_rig::eventually("the output is held", || status::last(&home).is_some());
+    fs::write(machine.project().join("go"), "").unwrap();
+    assert_has(&claude.result().text, "line 9000");
+    claude.finish();
+    assert_eq!(status(), "ok");
+
+    status::record(&home, Status::Missed(Miss::NotFound));
+    assert_eq!(status(), "warning");
 }

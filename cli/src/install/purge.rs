@@ -102,6 +102,7 @@ fn is_left_by_use(home: &Home, path: &Path) -> bool {
             "asking.lock",
             "breaker.json",
             "headroom",
+            "held.json",
             "sidecar.",
             "stats.",
             "store.lock",

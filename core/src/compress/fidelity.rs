@@ -20,7 +20,7 @@ const SHELL_TOOLS: &str =
 const QUERY_TOOLS: &str = "sql query";
 
 /// They pass their input on, and read a file when they have no input.
-const CONDUITS: &str = "cat head tail tee less more";
+const PASS_THROUGH: &str = "cat head tail tee less more";
 const READERS: &str = "bat batcat tac nl sed gsed awk gawk mawk cut sort uniq tr rev paste join comm column fold fmt \
     pr expand od xxd hexdump strings base64 dd iconv zcat gzcat bzcat xzcat zstdcat zless read jq yq xmllint pdftotext \
     grep egrep fgrep zgrep ggrep rg ag ack ast-grep sg diff diff3 sdiff colordiff delta cmp man git hg svn jj \
@@ -151,7 +151,7 @@ fn of_program(name: &str, arguments: &[String], piped: bool) -> Fidelity {
     let names_no_file = !any(|word| !word.starts_with(['-', '+']) && word.parse::<u64>().is_err());
     match name {
         "tee" if piped => Fidelity::Lossy,
-        _ if among(CONDUITS, name) && piped && names_no_file => Fidelity::Lossy,
+        _ if among(PASS_THROUGH, name) && piped && names_no_file => Fidelity::Lossy,
         "sed" | "perl" if any(|word| word.starts_with("-i") || word == "-pi") => Fidelity::Lossy,
         "git" if subcommand(arguments).is_some_and(|verb| among(NOISY_VERBS, verb)) => {
             of_verbs(arguments)
@@ -174,7 +174,7 @@ fn of_program(name: &str, arguments: &[String], piped: bool) -> Fidelity {
         }
         "unzip" | "dpkg" if flag(&['p', 'l', 'L', 'c']) => Fidelity::Exact,
         "wget" if any(|word| word.ends_with('-')) => Fidelity::Lossless,
-        _ if among(CONDUITS, name) || among(READERS, name) => Fidelity::Exact,
+        _ if among(PASS_THROUGH, name) || among(READERS, name) => Fidelity::Exact,
         _ if among(LISTERS, name) => Fidelity::Lossless.min(of_verbs(arguments)),
         _ => of_verbs(arguments),
     }
@@ -183,7 +183,7 @@ fn of_program(name: &str, arguments: &[String], piped: bool) -> Fidelity {
 fn substitution_reads(inside: &str) -> bool {
     let name = inside.split_whitespace().next().map_or("", basename);
     name.starts_with('<')
-        || [CONDUITS, READERS, LISTERS]
+        || [PASS_THROUGH, READERS, LISTERS]
             .iter()
             .any(|list| among(list, name) && name != "seq")
 }

@@ -3,7 +3,7 @@
 use super::form::Form;
 use super::protect::Mark;
 use super::shapes::{self, MIN_LINES, Novelty};
-use super::{Log, location, repeats};
+use super::{Log, location, outcomes, repeats};
 
 /// A shorter gap is not worth its marker.
 const MIN_GAP_BYTES: usize = 80;
@@ -53,6 +53,7 @@ pub fn noise(log: &Log) -> Vec<Option<Noise>> {
 
 fn by_form(log: &Log) -> Vec<Option<Noise>> {
     let novelties = shapes::novelties(&log.lines, &log.forms);
+    let unusual = outcomes::unusual(&log.lines, &log.forms);
     let count = |wanted: fn(Form) -> bool| log.forms.iter().filter(|&&form| wanted(form)).count();
     let many_tests = count(Form::is_test) >= MIN_LINES;
     let much_progress = count(|form| form == Form::Progress) >= MIN_LINES;
@@ -63,7 +64,7 @@ fn by_form(log: &Log) -> Vec<Option<Noise>> {
         match form {
             Form::Blank => Some(Noise::Filler),
             Form::Block => None,
-            _ if mark > Mark::Warning => None,
+            _ if mark > Mark::Warning || unusual[at] => None,
             Form::Begun | Form::Passed if many_tests && Some(at) != first_test => {
                 Some(Noise::Passing)
             }

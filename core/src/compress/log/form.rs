@@ -46,6 +46,7 @@ pub fn forms(lines: &[Line]) -> Vec<Form> {
     mark_tap_details(lines, &mut forms);
     mark_worker_starts(lines, &mut forms);
     mark_usual_misses(lines, &mut forms);
+    unmark_scores(lines, &mut forms);
     for block in blocks::find(lines) {
         forms[block].fill(Form::Block);
     }
@@ -89,6 +90,25 @@ fn mark_tap_details(lines: &[Line], forms: &mut [Form]) {
                 .position(|line| is(line, b"..."))
         {
             forms[at..=at + end].fill(Form::Passed);
+        }
+    }
+}
+
+/// Progress goes up. Shares that often go down are data, as in `Rating 4/5`.
+fn unmark_scores(lines: &[Line], forms: &mut [Form]) {
+    let is_progress = |at: &usize| forms[*at] == Form::Progress && !lines[*at].overwritten;
+    let reached = |at: usize| Some((at, steps::reached(lines[at].output())?));
+    let shares: Vec<_> = (0..lines.len())
+        .filter(is_progress)
+        .filter_map(reached)
+        .collect();
+    let falls = shares
+        .windows(2)
+        .filter(|pair| pair[1].1 < pair[0].1)
+        .count();
+    if falls * 4 > shares.len() {
+        for (at, _) in shares {
+            forms[at] = Form::Other;
         }
     }
 }

@@ -84,10 +84,21 @@ fn worded(head: &[u8]) -> Option<Level> {
         })
 }
 
-/// glog and Redis write a level as one sign.
+/// glog, logcat and Redis write a level as one sign.
 fn lettered(head: &[u8], clock: usize) -> Option<Level> {
     let first = head.fields().next()?;
-    let sign = if first.len() == "I0102".len() && first[1..].digits() == 4 {
+    let logcat = || {
+        let mut fields = head[clock..]
+            .fields()
+            .skip(1)
+            .skip_while(|it| it.digits() == it.len());
+        fields
+            .next()
+            .filter(|sign| sign.len() == 1 && first.fits("##-##"))
+    };
+    let sign = if let Some(sign) = logcat() {
+        sign[0]
+    } else if first.len() == "I0102".len() && first[1..].digits() == 4 {
         first[0]
     } else if first.fits_any(&["#*:M", "#*:S", "#*:C"]) {
         head[clock..].fields().nth(1)?[0]
@@ -95,7 +106,7 @@ fn lettered(head: &[u8], clock: usize) -> Option<Level> {
         return None;
     };
     Some(match sign {
-        b'.' | b'-' => Level::Debug,
+        b'.' | b'-' | b'V' | b'D' => Level::Debug,
         b'I' => Level::Info,
         _ => Level::Higher,
     })
@@ -149,6 +160,10 @@ mod tests {
                 Some(Level::Info),
             ),
             ("10:00:00 INFO GET /a 409 3ms", Some(Level::Higher)),
+            (
+                "01-02 10:00:00.123  1702  2395 D Power: saved",
+                Some(Level::Debug),
+            ),
             ("DEBUG i=143 balance=-12", None),
             ("1a2b3c4 2030-01-01 10:00:00 +0000 Add debug info", None),
             ("2030-01-01T10:00:00Z,INFO,saved", None),

@@ -7,6 +7,7 @@ mod form;
 mod level;
 mod lines;
 mod location;
+mod outcomes;
 mod passing;
 mod prefix;
 mod protect;

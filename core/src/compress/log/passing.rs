@@ -64,6 +64,14 @@ fn ends_in_pass(text: &[u8]) -> bool {
     };
     let is_led_to = before.ends_with(b"..") || before.ends_with(b" .");
     match verdict {
+        // `0/3 PASSED` is a count.
+        _ if before
+            .iter()
+            .all(|byte| byte.is_ascii_digit() || b"/%".contains(byte))
+            && before.has("/") =>
+        {
+            false
+        }
         b"PASSED" => {
             is_led_to
                 || !before.iter().all(u8::is_ascii_alphabetic)

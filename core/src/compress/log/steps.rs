@@ -13,14 +13,12 @@ const INSTALLING: &[&str] = &[
     "Conf * (*",
     "Selecting previously unselected *",
     "Preparing to unpack *",
-    "Unpacking *",
     "Setting up * (*",
     "Processing triggers for *",
     "(Reading database *",
     "(#*/#*) Installing *",
     "Verifying *: *#/#*",
     // Python
-    "Collecting *",
     "Requirement already *",
     "Using cached *",
     "Processing *.whl*",
@@ -47,14 +45,7 @@ const INSTALLING: &[&str] = &[
     "npm http fetch GET 304 *",
     "npm http cache *",
     // Ruby, Go, Elixir, Docker and others
-    "Installing *#.#*",
-    "Using * #*.#*",
-    "Fetching *",
-    "Downloading *",
-    "Downloaded *",
     "Download http*",
-    "Resolving *#.#*",
-    "Extracting *",
     "inflating: *",
     "go: downloading *",
     "go: finding *",
@@ -62,14 +53,15 @@ const INSTALLING: &[&str] = &[
 ];
 
 const BUILDING: &[&str] = &[
-    "Compiling *",
     "Checking * v#*",
     "Fresh * v#*",
     "Documenting * v#*",
-    "Running `*",
+    "Running `*`",
     "Building * object *",
     "Built target *",
-    "Linking *",
+    "Linking C* executable *",
+    "Linking C* library *",
+    "Compiling #* source*",
     "Scanning dependencies of *",
     "Consolidate compiler generated *",
     "make*: Entering directory *",
@@ -91,17 +83,34 @@ const BUILDING: &[&str] = &[
     "-- create_*(*",
     "-- add_*(*",
     "-> #*s",
-    "Applying *... OK",
+    "Applying *.####_*... OK",
+];
+
+const VERBS: &[&str] = &[
+    "Collecting ",
+    "Compiling ",
+    "Downloaded ",
+    "Downloading ",
+    "Extracting ",
+    "Fetching ",
+    "Installing ",
+    "Linking ",
+    "Resolving ",
+    "Unpacking ",
+    "Using ",
 ];
 
 /// For these, "not found" is an ordinary answer.
 const PROBES: &[&str] = &[
-    "checking *... *",
-    "Checking for *",
     "-- Looking for *",
     "-- Performing Test *",
     "-- Check*",
     "-- Detecting *",
+];
+/// So it is for the questions of Autoconf and Meson, which any script could ask, if they get one of its answers.
+const QUESTIONS: &[&str] = &["checking *... *", "Checking for *"];
+const ANSWERS: &[&str] = &[
+    "* yes", "* no", "* YES", "* NO", "* found", "* ok", "* none*", "*... /*",
 ];
 
 const COMPILERS: &[&str] = &[
@@ -115,13 +124,33 @@ const SHORT_STEPS: &[&str] = &[
 pub fn is_step(text: &[u8]) -> bool {
     text.fits_any(INSTALLING)
         || text.fits_any(BUILDING)
+        || (text.starts_with_any(VERBS) && has_package_or_file(text))
         || is_task(text)
         || is_compiler(text)
         || is_layer(text)
 }
 
 pub fn is_probe(text: &[u8]) -> bool {
-    text.fits_any(PROBES)
+    text.fits_any(PROBES) || (text.fits_any(QUESTIONS) && text.fits_any(ANSWERS))
+}
+
+/// Whether the verb's object is a lone name, a file or a URL, or has a version or a note in brackets.
+fn has_package_or_file(text: &[u8]) -> bool {
+    let is_file = |field: &[u8]| {
+        field.iter().any(u8::is_ascii_alphabetic) && field.iter().any(|byte| b"./=".contains(byte))
+    };
+    let mut fields = text.fields().skip(1);
+    let (Some(object), next, then) = (fields.next(), fields.next(), fields.next()) else {
+        return false;
+    };
+    let Some(next) = next else {
+        return object.digits() < object.len();
+    };
+    let ends_there = then.is_none_or(|then| then.starts_with_any(&["(", "with", "from", "..."]));
+    is_file(object)
+        || text.has("://")
+        || next.fits_any(&["(*#.#*", "(from", "(#*)", "v#*.#*"])
+        || (ends_there && (next.fits("#*.#*") || is_file(next)))
 }
 
 /// A Gradle task that ran, or had no need to.
@@ -168,8 +197,20 @@ pub fn has_share(text: &[u8]) -> bool {
     })
 }
 
-/// A bar with a number, or a short line that says how far something has got.
-pub fn is_progress(output: &[u8], message: &[u8]) -> bool {
+/// The 40 of `40%` or the 4 of `4/10`, in a line that has no bar.
+pub fn reached(output: &[u8]) -> Option<u64> {
+    let share = output
+        .fields()
+        .find(|field| is_share(field))
+        .filter(|_| !has_bar(output))?;
+    let number = &share[share.span(|byte| !byte.is_ascii_digit())..];
+    str::from_utf8(&number[..number.digits()])
+        .ok()?
+        .parse()
+        .ok()
+}
+
+fn has_bar(text: &[u8]) -> bool {
     const BARS: &[&str] = &[
         "%|",
         ".......... ..........",
@@ -178,13 +219,18 @@ pub fn is_progress(output: &[u8], message: &[u8]) -> bool {
         "━━━━",
         "####  ",
     ];
+    BARS.iter().any(|bar| text.has(bar))
+}
+
+/// A bar with a number, or a short line that says how far something has got.
+pub fn is_progress(output: &[u8], message: &[u8]) -> bool {
     let first = message.fields().next().unwrap_or_default();
     let word = first.strip_suffix(b":").unwrap_or(first);
     let is_doing = word.ends_with(b"ing") || word.eq_ignore_ascii_case(b"progress");
     let is_counted =
         || output.fits_any(&["[*#/#*] *", "[*#%] *"]) || message.fields().skip(1).any(is_share);
     (is_doing && message.fields().count() <= 8 && is_counted())
-        || (BARS.iter().any(|bar| message.has(bar)) && has_share(message))
+        || (has_bar(message) && has_share(message))
 }
 
 fn is_share(field: &[u8]) -> bool {

@@ -78,7 +78,9 @@ impl Word<'_> {
     /// In a test that passed, words such as "error" are its name. What the test printed comes after the dots.
     pub fn may_name_a_test(&self) -> bool {
         let is_total = self.follows_count() && self.before.fields().count() <= 3;
-        !is_total && !self.before.has("... ")
+        let is_verdict =
+            matches!(self.text, b"FAILED" | b"FAIL" | b"ERROR") && self.before.ends_with(b" ");
+        !is_total && !is_verdict && !self.before.has("... ")
     }
 
     fn failure(&self, lower: &[u8], form: Form) -> Option<Mark> {
