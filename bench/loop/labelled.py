@@ -1,14 +1,12 @@
-"""What the model sees of real CI logs, with and without the loop, in each harness.
+"""What the model sees of real CI logs whose failures are labelled, with and without the loop, in each harness.
 
-    labelled.py AUS GIT_DIR
-
-GIT_DIR is a clone of github.com/lacinoire/master-thesis, which holds LogChunks: Travis CI logs in which Brandt,
-Panichella, Zaidman and Beller (MSR 2020) labelled the lines that say why the build failed. Only the projects whose
-name hashes to an even number are read. The ranking's weights were fitted to those, and the others are kept unread.
+    labelled.py AUS logchunks GIT_DIR     a clone of github.com/lacinoire/master-thesis
+    labelled.py AUS logdx GIT_DIR         a clone of github.com/eyuansu62/LogDx
 """
 
 import hashlib
 import html
+import json
 import re
 import statistics
 import subprocess
@@ -18,9 +16,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-AUS, REPOSITORY = sys.argv[1:3]
+AUS, SET, REPOSITORY = sys.argv[1:4]
+Example = tuple[bytes, set[bytes]]
+"""A log and its labelled lines."""
 # A label may have lost the first byte of an escape.
-ESCAPE = re.compile(rb"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[()][0B]|\x1b[=>]?|\[[0-9;]*[mK](?![a-z]{3})")
+ESCAPE = re.compile(rb"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[()][0B]|\x1b[=>]?|(?:\^\[)?\[[0-9;]*[mK](?![a-z]{3})")
 SPACE = re.compile(rb"[\x00-\x09\x0b\x0c\x0e-\x20]")
 
 
@@ -52,19 +52,35 @@ def bare(text: bytes) -> bytes:
     return SPACE.sub(b"", ESCAPE.sub(b"", text)).replace(b"\r", b"\n")
 
 
-def examples() -> Iterator[tuple[bytes, set[bytes]]]:
-    """Each log, and those of its labelled lines that have a letter or a digit and are really in it."""
-    names = git("ls-tree", "-r", "--name-only", "HEAD").decode().splitlines()
-    for name in (it for it in names if "/BuildFailureReason/" in it and it.endswith(".xml")):
+def files() -> list[str]:
+    return git("ls-tree", "-r", "--name-only", "HEAD").decode().splitlines()
+
+
+def example(log: bytes, label: bytes) -> Example:
+    """Only the labelled lines count that have a letter or a digit and are really in the log."""
+    whole = bare(log)
+    return log, {line for line in bare(label).split(b"\n") if re.search(rb"[A-Za-z0-9]", line) and line in whole}
+
+
+def logchunks() -> Iterator[Example]:
+    """Travis CI logs. The ranking's weights were fitted to this half of the projects, and the other is kept unread."""
+    for name in (it for it in files() if "/BuildFailureReason/" in it and it.endswith(".xml")):
         labels = git("show", f"HEAD:{name}").decode(errors="replace")
         for path, label in re.findall(r"<InputPath>(.*?)</InputPath>.*?<Output>(.*?)</Output>", labels, re.DOTALL):
             if hashlib.sha256(str(PurePosixPath(path).parent).encode()).digest()[-1] % 2:
                 continue
-            log = git("show", f"HEAD:tool/samples/{path}")
-            whole = bare(log)
-            lines = bare(html.unescape(re.sub("&#x0*1[Bb];", "\x1b", label)).encode()).split(b"\n")
-            if wanted := {line for line in lines if re.search(rb"[A-Za-z0-9]", line) and line in whole}:
-                yield log, wanted
+            text = html.unescape(re.sub("&#x0*1[Bb];", "\x1b", label))
+            yield example(git("show", f"HEAD:tool/samples/{path}"), text.encode())
+
+
+def logdx() -> Iterator[Example]:
+    """GitHub Actions logs. A label is the evidence for each signal that a diagnosis needs, without its time."""
+    for name in (it for it in files() if it.startswith("cases/") and it.endswith("/ground_truth.json")):
+        log = git("show", f"HEAD:{PurePosixPath(name).with_name('raw.log')}")
+        lines = [re.sub(rb"^.*?\d\.\d{7}Z", b"", line) for line in log.split(b"\n")]
+        signals = json.loads(git("show", f"HEAD:{name}"))["required_signals"]
+        spans = (span for signal in signals for span in signal.get("evidence_lines", []))
+        yield example(log, b"\n".join(line for first, last in spans for line in lines[first - 1 : last]))
 
 
 def compress(log: bytes, limit: int) -> bytes:
@@ -79,7 +95,7 @@ def recall(shown: bytes, wanted: set[bytes]) -> float:
 
 
 def main() -> None:
-    logs = list(examples())
+    logs = [(log, wanted) for log, wanted in {"logchunks": logchunks, "logdx": logdx}[SET]() if wanted]
     print(f"| {len(logs)} logs | Limit | Recall alone | With the loop | Median bytes alone | With the loop |")
     print("|---|--:|--:|--:|--:|--:|")
     for host in HOSTS:
@@ -91,4 +107,5 @@ def main() -> None:
         print("|", " | ".join(cells), "|")
 
 
-main()
+if __name__ == "__main__":
+    main()

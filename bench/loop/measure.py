@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import statistics
 import subprocess
 import sys
@@ -46,9 +47,19 @@ def aus(home: str, *args: str, given: bytes = b"") -> bytes:
     return subprocess.run([AUS, *args], input=given, env=environment, capture_output=True, check=True).stdout
 
 
+def processor_milliseconds() -> float:
+    """Of this script's children: those that have ended, and those that run."""
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    running = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
+    # This is how Linux numbers the clock of another process.
+    clocks = (time.clock_gettime(~int(child) << 3 | 2) for child in running)
+    return 1000 * (ended.ru_utime + ended.ru_stime + sum(clocks))
+
+
 def timed(call: Callable[[], bytes]) -> tuple[bytes, float]:
-    start = time.perf_counter()
-    return call(), 1000 * (time.perf_counter() - start)
+    """Processor time, which other work on the machine disturbs less than it does the clock."""
+    start = processor_milliseconds()
+    return call(), processor_milliseconds() - start
 
 
 def compress(home: str, output: bytes, runs: int, *flags: str) -> tuple[bytes, float]:
@@ -95,18 +106,22 @@ def ours(case: Case, output: bytes, home: str) -> Score:
     return score(case, output, result, milliseconds, retrieved)
 
 
-def headroom(case: Case, output: bytes, port: int) -> Score:
+def ask_headroom(port: int, command: str, output: bytes) -> tuple[bytes, float]:
     """It is timed once, because it answers a repeat from its cache."""
-    function = {"name": "bash", "arguments": json.dumps({"command": case.command})}
+    function = {"name": "bash", "arguments": json.dumps({"command": command})}
     messages = [
         {"role": "assistant", "content": None, "tool_calls": [{"id": "c", "type": "function", "function": function}]},
         {"role": "tool", "tool_call_id": "c", "content": output.decode(errors="replace")},
     ]
     body = json.dumps({"model": "gpt-4o", "config": {"mode": "ccr"}, "messages": messages}).encode()
-    reply, milliseconds = timed(lambda: request(port, "/v1/compress", body))
+    return timed(lambda: request(port, "/v1/compress", body))
+
+
+def headroom(case: Case, output: bytes, port: int) -> Score:
+    reply, milliseconds = ask_headroom(port, case.command, output)
     answer = json.loads(reply)
     originals = (json.loads(request(port, f"/v1/retrieve/{key}")).get("original_content") for key in answer["ccr_hashes"][:5])
-    return score(case, output, answer["messages"][-1]["content"].encode(), milliseconds, messages[1]["content"] in originals)
+    return score(case, output, answer["messages"][-1]["content"].encode(), milliseconds, output.decode(errors="replace") in originals)
 
 
 def row(*cells: object) -> None:
@@ -125,22 +140,23 @@ def summarise(results: list[tuple[Case, list[Score]]]) -> None:
         chosen = [scores for case, scores in results if case.kind in kinds]
         ways = list(zip(*chosen))
         row(f"Median saving, {len(chosen)} {name}", *(f"{statistics.median(it.saved for it in way):.0%}" for way in ways))
-        row(f"Median time, {name}", *(f"{statistics.median(it.milliseconds for it in way):.1f} ms" for way in ways))
+        row(f"Median processor time, {name}", *(f"{statistics.median(it.milliseconds for it in way):.1f} ms" for way in ways))
     ways = list(zip(*(scores for _, scores in results)))
     row("Facts lost", *(sum(score.lost for score in way) for way in ways))
     row("Lines invented", *(sum(score.invented for score in way) for way in ways))
     row("Exact retrieval", *(f"{sum(s.retrieved for s in way)} of {sum(s.changed for s in way)}" for way in ways))
 
 
-def scale(home: str, cases: list[Case]) -> None:
+def scale(home: str, cases: list[Case], port: int) -> None:
     """All the logs in a row, again and again. Their numbers differ each time, so that no round repeats another."""
-    head("Input", "Folded", "Ranked into 30,000 bytes")
+    head("Input", "Folded", "Ranked into 30,000 bytes", "Headroom alone")
     logs = b"".join(case.output(CACHE) for case in cases if case.kind in LOGS)
     rounds = (re.sub(rb"(?<=[ :(])\d+", lambda found, n=n: b"%d" % (int(found[0]) + n), logs) for n in range(30))
     text = b"".join(rounds)
     for size in (300_000, 3_000_000, 30_000_000):
         times = (compress(home, text[:size], 5, *flags)[1] for flags in ((), ("--limit", "30000")))
-        row(f"{size / 1e6:g} MB", *(f"{it:.0f} ms" for it in times))
+        theirs = f"{ask_headroom(port, 'make', text[:size])[1]:.0f} ms" if size <= 3_000_000 else ""
+        row(f"{size / 1e6:g} MB", *(f"{it:.0f} ms" for it in times), theirs)
 
 
 def main(home: str) -> None:
@@ -156,8 +172,8 @@ def main(home: str) -> None:
             results.append((case, scores))
             cells = (f"{score.saved:.0%}, {score.lost}" for score in scores)
             row(case.name, case.kind, len(output) // 1000, len(facts(case, output)), *cells)
-    summarise(results)
-    scale(home, cases)
+        summarise(results)
+        scale(home, cases, port)
 
 
 with tempfile.TemporaryDirectory() as scratch:
