@@ -88,6 +88,16 @@ function show(client, { person }) {
 }
 
 /**
+ * What one of our prompts asks about. OpenCode's terminal shows only the tool's name in it.
+ * @param {{ type: string, properties: any }} event
+ * @returns {string | undefined}
+ */
+function questionIn({ type, properties }) {
+  const isOurs = type === "permission.asked" && PRIVILEGED.includes(properties.permission);
+  return isOurs ? properties.metadata.question : undefined;
+}
+
+/**
  * A hook that throws costs the person their prompt, or the model its result.
  * @template {unknown[]} A
  * @param {(...args: A) => Promise<void>} hook
@@ -137,6 +147,7 @@ export const aus = async ({ client }) => {
     }),
 
     event: harmless(async ({ event }) => {
+      if (!UNATTENDED) show(client, { person: questionIn(event) });
       if (event.type === "session.idle") show(client, await suite.turnEnd(await who(event.properties.sessionID)));
       if (event.type === "session.deleted") await suite.shutdown(event.properties.info.id);
     }),

@@ -30,3 +30,13 @@ fn the_users_own_rules_hold_for_every_tool() {
     assert_has(&agent.call("agent_browser_privileged", script).text, "42");
     assert_eq!(agent.asked(), [r#"agent_browser ["*"]"#]);
 }
+
+#[test]
+fn the_person_is_shown_what_they_are_asked_about() {
+    let sandbox = world::sandbox();
+    let mut agent = Agent::start(Harness::OpenCode, &sandbox);
+    agent.prompt("Run a script");
+    let script = json!({"commands": [["eval", "6 * 7"]]});
+    agent.call("agent_browser_privileged", script);
+    agent.wait_shown(r#"["eval","6 * 7"]"#);
+}

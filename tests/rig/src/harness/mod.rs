@@ -29,6 +29,7 @@ use self::model::Model;
 pub use self::model::{Received, ToolResult};
 use crate::Sandbox;
 
+/// The harnesses that the install, fault and benchmark runs use. [`Harness::SUPPORTED`] has OpenCode and Codex too.
 pub const ALL: [Harness; 3] = [Harness::Claude, Harness::Pi, Harness::Dsh];
 
 /// One session in a harness. The model's side of it is the [`Chat`] that it dereferences to.
