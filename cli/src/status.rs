@@ -1,8 +1,8 @@
-//! Who is using the suite now and what was done last, for `aus status` and the page.
+//! Which agents are using the suite now and what they did last, for `aus status` and the page.
 
 use std::fmt;
 
-use aus_core::browser;
+use aus_core::browser::{self, handoff::lease};
 use aus_core::os::ids;
 use aus_core::policy::{audit, overrides};
 use aus_core::state::home::Home;
@@ -28,6 +28,8 @@ struct LiveOwner {
     pid: u32,
     task: String,
     browser: Option<browser::Status>,
+    /// The origin of the page at which a login waits.
+    login_site: Option<String>,
 }
 
 pub fn report(home: &Home) -> Report {
@@ -37,96 +39,76 @@ pub fn report(home: &Home) -> Report {
         pid: owner.process.pid,
         task: task.name().to_owned(),
         browser: browser::status(home, &owner),
+        login_site: lease::waiting(home, &owner).map(|lease| lease.origin),
     };
     let mut owners: Vec<_> = owner::records(home)
-        .filter(|it| it.owner.process.is_alive())
+        .filter(|it| it.owner.process.is_alive() && !it.owner.is_command())
         .map(describe)
         .collect();
     owners.sort_by_key(|owner| (owner.harness, owner.pid));
-    let (actions, policy_mistakes) = (
-        audit::recent(home, RECENT_ACTIONS),
-        overrides::load(home).mistakes,
-    );
+    let mut actions = audit::recent(home, usize::MAX);
+    actions.retain(|action| !action.command_line);
     Report {
         time: ids::now(),
         owners,
-        actions,
-        policy_mistakes,
+        actions: actions.split_off(actions.len().saturating_sub(RECENT_ACTIONS)),
+        policy_mistakes: overrides::load(home).mistakes,
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{}",
-            if self.owners.is_empty() {
-                "No harness is using the suite."
-            } else {
-                "Owners"
-            }
-        )?;
-        for LiveOwner {
-            name,
-            pid,
-            task,
-            browser,
-            ..
-        } in &self.owners
-        {
-            let browser = match browser {
-                None => "no browser".to_owned(),
-                Some(browser::Status {
-                    chrome_pid,
-                    login_expires: None,
-                }) => format!("Chrome PID {chrome_pid}"),
-                Some(browser::Status {
-                    chrome_pid,
-                    login_expires: Some(expires),
-                }) => {
-                    format!(
-                        "Chrome PID {chrome_pid}, waiting {} more for you",
-                        span(expires.saturating_sub(self.time))
-                    )
-                }
-            };
-            writeln!(f, "  {name:<19}  PID {pid:<7}  task {task:<19}  {browser}")?;
+        if self.owners.is_empty() {
+            writeln!(f, "No harness is using the suite.")?;
+        } else {
+            writeln!(f, "Owners")?;
         }
-        writeln!(
-            f,
-            "\n{}",
-            if self.actions.is_empty() {
-                "No action has been logged."
-            } else {
-                "Recent actions"
-            }
-        )?;
+        for owner in &self.owners {
+            writeln!(f, "  {}", owner_row(owner, self.time))?;
+        }
+        if self.actions.is_empty() {
+            writeln!(f, "\nNo agent's action has been logged.")?;
+        } else {
+            writeln!(f, "\nRecent actions")?;
+        }
         for action in &self.actions {
-            let audit::Line {
-                owner,
-                verb,
-                milliseconds,
-                ..
-            } = action;
-            let (class, outcome) = (word(action.class), word(action.outcome));
-            let (age, origin) = (
-                span(self.time.saturating_sub(action.time)),
-                action.origin.as_deref().unwrap_or_default(),
-            );
-            let row = format!(
-                "{age:>6} ago  {owner:<19}  {verb:<16} {class:<10} {outcome:<6} {milliseconds:>6} ms  {origin}"
-            );
-            writeln!(f, "  {}", row.trim_end())?;
+            writeln!(f, "  {}", action_row(action, self.time).trim_end())?;
         }
         if !self.policy_mistakes.is_empty() {
-            writeln!(
-                f,
-                "\nMistakes in your policy\n  {}",
-                self.policy_mistakes.join("\n  ")
-            )?;
+            let mistakes = self.policy_mistakes.join("\n  ");
+            writeln!(f, "\nMistakes in your policy\n  {mistakes}")?;
         }
         Ok(())
     }
+}
+
+fn owner_row(owner: &LiveOwner, now: u64) -> String {
+    let row = format!(
+        "{:<19}  PID {:<7}  task {:<19}",
+        owner.name, owner.pid, owner.task
+    );
+    let Some(browser) = &owner.browser else {
+        return format!("{row}  no browser");
+    };
+    let row = format!("{row}  Chrome PID {}", browser.chrome_pid);
+    let Some((expires, site)) = browser.login_expires.zip(owner.login_site.as_ref()) else {
+        return row;
+    };
+    let left = span(expires.saturating_sub(now));
+    format!("{row}, waiting {left} more for you at {site}")
+}
+
+fn action_row(action: &audit::Line, now: u64) -> String {
+    format!(
+        "{:>6} ago  {:<19}  {:<16} {:<10} {:<6} {:>6} ms  {}",
+        span(now.saturating_sub(action.time)),
+        action.owner,
+        action.verb,
+        word(action.class),
+        word(action.outcome),
+        action.milliseconds,
+        action.origin.as_deref().unwrap_or_default()
+    )
 }
 
 fn word(variant: impl fmt::Debug) -> String {

@@ -30,11 +30,10 @@ use self::pipeline::Pipeline;
 pub use self::retrieve::{specs, tools};
 use self::verdict::{Method, Reason, Verdict};
 use crate::os::env;
-use crate::os::process::Process;
 use crate::policy::audit::{Action, Outcome};
 use crate::policy::{Class, overrides};
 use crate::state::home::Home;
-use crate::state::owner::{Harness, Owner, Task};
+use crate::state::owner::{Owner, Task};
 use crate::state::setup::{Capability, Setup};
 
 /// A tool result, and what its host does with it.
@@ -84,11 +83,7 @@ pub fn result(home: &Home, owner: &Owner, task: &Task, input: &Input) -> Option<
 
 /// All uses of the command line are one task, unless `AUS_TASK_ID` names another.
 fn command_line() -> Result<(Owner, Task)> {
-    let owner = Owner {
-        harness: Harness::Mcp,
-        process: Process::current()?,
-        session: None,
-    };
+    let owner = Owner::of_command()?;
     let task = Task::of(
         &owner,
         Some("command line"),

@@ -88,6 +88,7 @@ impl<'a> Action<'a> {
             time: ids::now(),
             harness: self.owner.harness,
             owner: self.owner.name(),
+            command_line: self.owner.is_command(),
             verb: self.verb,
             class: self.class,
             decision,
@@ -142,6 +143,9 @@ pub struct Line {
     pub time: u64,
     pub harness: Harness,
     pub owner: String,
+    /// Whether one of `aus`'s own commands did it. An agent's lines leave it out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub command_line: bool,
     pub verb: String,
     pub class: Class,
     pub decision: Decision,

@@ -9,12 +9,10 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::os::budget::Cancel;
-use crate::os::ids;
-use crate::os::process::Process;
 use crate::policy::Policy;
 use crate::policy::approval::{Approver, Consent};
 use crate::state::home::Home;
-use crate::state::owner::{Harness, Owner, Task};
+use crate::state::owner::{Owner, Task};
 use crate::state::setup::Setup;
 use crate::state::tasks;
 use crate::tools::{Call, Reply, Tools};
@@ -44,11 +42,7 @@ impl Approver for Typed {
 
 impl Standalone {
     pub fn begin(home: &Home, setup: Setup, policy: Policy, named: Option<&str>) -> Result<Self> {
-        let owner = Owner {
-            harness: Harness::Mcp,
-            process: Process::current()?,
-            session: Some(ids::token()?),
-        };
+        let owner = Owner::of_command()?;
         let task = Task::of(&owner, None, named);
         owner.record(home, &task)?;
         let (project, tools) = (std::env::current_dir()?, browser::tools());

@@ -77,7 +77,25 @@ pub struct Owner {
     pub session: Option<String>,
 }
 
+/// Begins the session of an owner that is one of `aus`'s own commands.
+const COMMAND_SESSION: &str = "aus command ";
+
 impl Owner {
+    /// A new owner for a command that a person typed, such as `aus doctor`.
+    pub fn of_command() -> Result<Self> {
+        Ok(Self {
+            harness: Harness::Mcp,
+            process: Process::current()?,
+            session: Some(format!("{COMMAND_SESSION}{}", ids::token()?)),
+        })
+    }
+
+    /// Whether it is such a command, and so no agent.
+    pub fn is_command(&self) -> bool {
+        let session = self.session.as_deref().unwrap_or_default();
+        self.harness == Harness::Mcp && session.starts_with(COMMAND_SESSION)
+    }
+
     /// A short name that is safe in a path.
     pub fn id(&self) -> String {
         let session = self.session.as_deref().unwrap_or_default();
