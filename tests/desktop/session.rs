@@ -1,6 +1,5 @@
 //! A private desktop session: X, a session bus, the accessibility bus, and GTK apps.
 
-use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
 use aus_core::os::process::Process;
@@ -18,30 +17,8 @@ pub struct Session {
 impl Session {
     pub fn start() -> Self {
         let display = Display::with(WindowManager::Openbox, (2800, 900));
-        let mut sandbox = Sandbox::new().on(&display);
+        let sandbox = Sandbox::new().on(&display).with_session_bus();
         sandbox.policy(&patient());
-        let runtime = sandbox.root().join("run");
-        aus_core::os::files::private_dir(&runtime).unwrap();
-        sandbox.set_env("XDG_RUNTIME_DIR", &runtime);
-
-        let mut bus = sandbox.command(tools::system("dbus-daemon"));
-        bus.args([
-            "--session",
-            "--print-address",
-            &format!("--address=unix:path={}/bus", runtime.display()),
-        ]);
-        let mut bus = bus
-            .env("PATH", "/usr/bin")
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let address = BufReader::new(bus.stdout.as_mut().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
-        sandbox.set_env("DBUS_SESSION_BUS_ADDRESS", address);
 
         // The sidecar looks through the user's processes for a session, so where Linux allows it, it sees none.
         let wrapper = format!(
@@ -54,7 +31,7 @@ impl Session {
         Self {
             sandbox: sandbox.env("AUS_COMPUTER_USE_PATH", sidecar),
             display,
-            children: vec![bus],
+            children: Vec::new(),
         }
     }
 

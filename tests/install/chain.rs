@@ -1,4 +1,4 @@
-//! The provider chain, with the real Headroom between the real Claude Code and a mock gateway.
+//! The provider chain, with a real pip install of Headroom between the real Claude Code and a mock gateway.
 
 use aus_rig::harness::Harness;
 use aus_rig::site::Response;
@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::machine::{CLAUDE_SETTINGS, Machine, assert_has, succeed};
 
 const INSTALL: &str = "install --yes --no-runtimes --capability loop";
+const PROXY: &str = "--headroom-deployment-profile";
 
 fn gateway() -> Site {
     let message = json!({ "id": "msg_1", "type": "message", "role": "assistant", "model": "m", "content": [],
@@ -37,9 +38,6 @@ fn gateway() -> Site {
 
 fn behind(url: &str) -> Machine {
     let mut machine = Machine::with(&[Harness::Claude]);
-    machine
-        .sandbox
-        .set_env("AUS_HEADROOM_PATH", tools::headroom());
     machine.sandbox.set_env("ANTHROPIC_API_KEY", "dummy");
     machine.write(
         CLAUDE_SETTINGS,
@@ -63,15 +61,16 @@ fn assert_claude_answers(machine: &Machine) {
 #[test]
 fn claude_reaches_its_gateway_with_the_proxy_stopped_and_after_uninstall() {
     let gateway = gateway();
-    let machine = behind(&gateway.url(""));
+    let mut machine = behind(&gateway.url(""));
+    machine.serve_wheels();
     let settings = machine.read(CLAUDE_SETTINGS);
     machine.ok(INSTALL);
     assert_has(&machine.read(CLAUDE_SETTINGS), &gateway.url(""));
 
-    machine.ok("install --yes --provider-chain");
+    machine.ok("install --yes --capability loop --provider-chain");
     assert!(!machine.read(CLAUDE_SETTINGS).contains(&gateway.url("")));
     assert_has(&machine.ok("install --yes"), "All is up to date.");
-    let proxy = machine.processes_with("--headroom-deployment-profile");
+    let proxy = machine.processes_with(PROXY);
     assert!(
         !proxy.is_empty()
             && proxy
@@ -80,6 +79,13 @@ fn claude_reaches_its_gateway_with_the_proxy_stopped_and_after_uninstall() {
     );
     machine.wait_no_processes();
     assert_claude_answers(&machine);
+    assert!(!machine.processes_with(PROXY).is_empty());
+    let port = machine.ledger()["changes"][1]["target"]["port"].take();
+    let mut stats = machine.command(tools::system("curl"));
+    let stats = succeed(stats.arg(format!("http://127.0.0.1:{port}/stats")));
+    let stats: Value = serde_json::from_str(&stats).unwrap();
+    let forwarded = gateway.requests_to("/v1/messages").len();
+    assert_eq!(stats["requests"]["total"], forwarded, "{stats:#}");
 
     machine.ok("uninstall --yes");
     machine.wait_no_processes();

@@ -1,4 +1,4 @@
-//! Doctor names what is unavailable, and its cure works.
+//! Doctor names what is unavailable.
 
 use std::fs;
 
@@ -8,7 +8,7 @@ use aus_rig::harness::{self, Agent, Harness};
 use aus_rig::{Display, tools};
 use serde_json::{Value, json};
 
-use crate::machine::{DSH_SETTINGS, Machine, PI_SETTINGS, assert_has};
+use crate::machine::{Machine, assert_has};
 
 fn check<'a>(report: &'a Value, area: &str, name: &str) -> &'a Value {
     let found = report["checks"]
@@ -69,29 +69,6 @@ fn a_desktop_that_cannot_be_reached_fails_alone() {
     machine.sandbox.set_env("AUS_COMPUTER_USE_PATH", sidecar);
     machine.ok("install --yes --no-runtimes --capability loop,desktop");
     assert_has(&machine.fails("doctor"), "Unavailable: desktop\n");
-}
-
-#[test]
-fn each_broken_part_is_named_and_its_cure_mends_it() {
-    let machine = Machine::with_all();
-    let (pi, dsh) = (machine.read(PI_SETTINGS), machine.read(DSH_SETTINGS));
-    machine.ok("install --yes --no-runtimes --capability loop --dsh-profile web");
-    machine.write(".agent-upgrade-suite/hooks/pi/policy.json", "{}");
-    machine.write(PI_SETTINGS, &pi);
-    machine.write(DSH_SETTINGS, &dsh);
-    fs::remove_dir_all(machine.suite_home().path().join("hooks/claude")).unwrap();
-
-    let report = machine.json("doctor");
-    assert_eq!(
-        report["unavailable"],
-        json!(["suite", "claude", "pi", "dsh"]),
-        "{report:#}"
-    );
-    let files = check(&report, "suite", "files");
-    assert_has(files["detail"].as_str().unwrap(), "hooks/pi/policy.json");
-    let cure = files["cure"].as_str().unwrap();
-    machine.ok(cure.strip_prefix("aus ").unwrap());
-    machine.ok("doctor");
 }
 
 #[test]

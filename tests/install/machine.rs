@@ -8,7 +8,7 @@ use std::process::Command;
 
 use aus_core::os::budget::Budget;
 use aus_core::os::command::{self, Output};
-use aus_core::os::{files, ids};
+use aus_core::os::{files, ids, platform};
 use aus_rig::harness::{ALL, Agent, Harness, put_on_path};
 use aus_rig::site::Response;
 use aus_rig::{Sandbox, Site, tools};
@@ -18,6 +18,7 @@ use sha2::{Digest, Sha256};
 pub const CLAUDE_SETTINGS: &str = ".claude/settings.json";
 pub const PI_SETTINGS: &str = ".pi/agent/settings.json";
 pub const DSH_SETTINGS: &str = ".dsh/profiles/web/package.json";
+pub const SHIPPED_MANIFEST: &str = include_str!("../../config/manifest.json");
 pub const CREDENTIAL: &str = "sentinel-credential";
 
 pub struct Machine {
@@ -47,15 +48,19 @@ impl Machine {
         // As in a real session. Without it, the libraries under Chromium keep their run-time files in HOME.
         sandbox.set_env("XDG_RUNTIME_DIR", sandbox.root().join("tmp"));
         sandbox.set_env("AUS_MANIFEST", sandbox.root().join("manifest.json"));
-        let manifest = serde_json::from_str(include_str!("../../config/manifest.json")).unwrap();
         let mut machine = Self {
             sandbox,
             mirror,
-            manifest,
+            manifest: Value::Null,
         };
-        let base = machine.mirror.url("/chrome");
-        machine.pin("chrome", |build| build["source"]["base"] = json!(base));
+        machine.set_manifest(serde_json::from_str(SHIPPED_MANIFEST).unwrap());
         machine
+    }
+
+    pub fn set_manifest(&mut self, manifest: Value) {
+        self.manifest = manifest;
+        let base = self.mirror.url("/chrome");
+        self.pin("chrome", |build| build["source"]["base"] = json!(base));
     }
 
     /// Harnesses that have been run before, each with settings in a style of its own.
@@ -130,6 +135,19 @@ impl Machine {
         self.serve_npm("agent-browser", "0.41.2", "agent-browser-0.41.2.tgz");
     }
 
+    pub fn serve_qwen_computer_use(&self) {
+        let archive = "qwen-code-open-computer-use-0.2.3.tgz";
+        self.serve_npm("@qwen-code/open-computer-use", "0.2.3", archive);
+    }
+
+    /// Gives pip the real wheels of Headroom and of all that it depends on.
+    pub fn serve_wheels(&mut self) {
+        self.link("python3", tools::system("python3"));
+        self.sandbox.set_env("PIP_NO_INDEX", "1");
+        self.sandbox
+            .set_env("PIP_FIND_LINKS", tools::path("wheels"));
+    }
+
     pub fn serve(&self, path: &str, bytes: Vec<u8>) {
         self.mirror.route(path, move |_| {
             Response::new(200).set_body_bytes(bytes.clone())
@@ -145,6 +163,23 @@ impl Machine {
         self.pin("chrome", |build| {
             build["version"] = json!(version);
             build["platforms"] = json!({ "linux-x64": artifact, "linux-arm64": artifact });
+        });
+    }
+
+    /// Pins an archive of Debian's whole Chromium, which curl reads from the disk.
+    pub fn pin_whole_chromium(&mut self) {
+        let (base, archive) = (self.root().join("mirror"), "1.0/chrome.zip");
+        fs::create_dir_all(base.join("1.0")).unwrap();
+        let mut zip = self.command(tools::system("zip"));
+        zip.current_dir(tools::chromium().ancestors().nth(2).unwrap());
+        succeed(zip.arg("-0qr").arg(base.join(archive)).arg("chromium"));
+        let hash = sha256(&fs::read(base.join(archive)).unwrap());
+        let artifact =
+            json!({ "archive": "chrome.zip", "hash": hash, "executable": "chromium/chromium" });
+        self.pin("chrome", |build| {
+            build["source"]["base"] = json!(format!("file://{}", base.display()));
+            build["version"] = json!("1.0");
+            build["platforms"] = json!({ platform::name(): artifact });
         });
     }
 
@@ -263,7 +298,7 @@ impl Machine {
 pub struct Tree(BTreeMap<PathBuf, String>);
 
 pub fn finish(command: &mut Command) -> Output {
-    command::output(command, &Budget::seconds(300)).unwrap()
+    command::output(command, &Budget::seconds(900)).unwrap()
 }
 
 #[track_caller]

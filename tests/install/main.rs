@@ -3,6 +3,7 @@
 
 mod chain;
 mod codex;
+mod cures;
 mod doctor;
 mod ledger;
 mod lifecycle;
@@ -12,3 +13,4 @@ mod package;
 mod recovery;
 mod runtimes;
 mod settings;
+mod upgrade;

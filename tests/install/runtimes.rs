@@ -123,11 +123,7 @@ fn no_runtimes_downloads_nothing_and_bad_overrides_are_refused() {
 #[test]
 fn the_second_build_of_open_computer_use_stands_in_for_the_first() {
     let machine = Machine::new();
-    machine.serve_npm(
-        "@qwen-code/open-computer-use",
-        "0.2.3",
-        "qwen-code-open-computer-use-0.2.3.tgz",
-    );
+    machine.serve_qwen_computer_use();
     assert_has(
         &machine.ok("install --yes --capability desktop"),
         "Installed Open Computer Use (Qwen build) 0.2.3 instead",
@@ -144,7 +140,7 @@ fn the_second_build_of_open_computer_use_stands_in_for_the_first() {
     assert_has(&machine.ok("install --yes"), "All is up to date.");
 }
 
-/// The real wheel brings a gigabyte of dependencies, so this one holds only its command.
+/// A small wheel from an index, which shows what pip asks for.
 #[test]
 fn headroom_goes_into_a_venv_from_a_verified_wheel() {
     let mut machine = Machine::new();

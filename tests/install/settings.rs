@@ -42,6 +42,31 @@ fn linked_settings_stay_linked_and_come_back_byte_for_byte() {
 }
 
 #[test]
+fn blank_settings_come_back_blank() {
+    let machine = Machine::with(&[Harness::Claude, Harness::Pi]);
+    for blank in ["", "\n", "\u{feff} \r\n"] {
+        machine.write(CLAUDE_SETTINGS, blank);
+        machine.write(PI_SETTINGS, blank);
+        machine.ok(INSTALL);
+        assert_has(&machine.read(CLAUDE_SETTINGS), "aus@");
+        assert_has(&machine.read(PI_SETTINGS), "hooks/pi");
+        assert!(!machine.ok("uninstall --yes").contains("picks it up"));
+        assert_eq!(machine.read(CLAUDE_SETTINGS), blank);
+        assert_eq!(machine.read(PI_SETTINGS), blank);
+    }
+}
+
+#[test]
+fn a_refused_removal_gives_only_a_cure_that_can_work() {
+    let machine = Machine::with(&[Harness::Pi]);
+    machine.ok(INSTALL);
+    machine.write(PI_SETTINGS, "{");
+    let said = machine.fails("uninstall --yes --harness pi");
+    assert_has(&said, "Correct it");
+    assert!(!said.contains("leave"), "{said}");
+}
+
+#[test]
 fn unusable_settings_are_refused_by_name() {
     let machine = Machine::with_all();
     for name in ALL_SETTINGS {

@@ -79,16 +79,27 @@ pub struct Change {
     pub stamp: Option<String>,
 }
 
+/// How `state.json` itself was found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LedgerFile {
+    Whole,
+    Missing,
+    Damaged,
+}
+
 impl Ledger {
-    /// Reads the ledger, or its spare copy if it is lost. The flag says that a damaged file is in its place.
-    pub fn read(home: &Home) -> Result<(Self, bool)> {
+    /// Reads the ledger, or its spare copy if it is not whole.
+    pub fn read(home: &Home) -> Result<(Self, LedgerFile)> {
         if let Some(ledger) = Self::read_file(&home.ledger())? {
-            return Ok((ledger, false));
+            return Ok((ledger, LedgerFile::Whole));
         }
-        Ok((
-            Self::read_file(&home.join(Place::SpareLedger))?.unwrap_or_default(),
-            home.ledger().exists(),
-        ))
+        let spare = Self::read_file(&home.join(Place::SpareLedger))?;
+        let file = if home.ledger().exists() {
+            LedgerFile::Damaged
+        } else {
+            LedgerFile::Missing
+        };
+        Ok((spare.unwrap_or_default(), file))
     }
 
     fn read_file(path: &Path) -> Result<Option<Self>> {

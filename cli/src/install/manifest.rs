@@ -50,15 +50,22 @@ pub struct Build {
     pub source: Source,
     /// The hash of a download that serves every platform.
     pub hash: Option<String>,
-    /// Its size once unpacked.
-    pub megabytes: u32,
-    /// The size of all that is downloaded for it, where no server announces that.
-    pub download_megabytes: Option<u64>,
-    pub megabytes_with_dependencies: Option<u32>,
+    #[serde(flatten)]
+    pub size: Size,
+    #[serde(rename = "with_dependencies")]
+    pub size_with_dependencies: Option<Size>,
     /// A wheel is installed alone unless this is set.
     #[serde(skip)]
     pub has_dependencies: bool,
     pub platforms: BTreeMap<String, Artifact>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, Serialize)]
+pub struct Size {
+    /// Once unpacked.
+    pub megabytes: u32,
+    /// Of all that is downloaded, where no server announces that.
+    pub download_megabytes: Option<u64>,
 }
 
 #[derive(Debug, Clone, Deserialize, Serialize)]
@@ -169,7 +176,7 @@ impl Build {
     #[must_use]
     pub fn with_dependencies(&self) -> Self {
         Self {
-            megabytes: self.megabytes_with_dependencies.unwrap_or(self.megabytes),
+            size: self.size_with_dependencies.unwrap_or(self.size),
             has_dependencies: matches!(self.source, Source::Pip { .. }),
             ..self.clone()
         }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::choices::{Choices, ClaudeScope};
 use super::inventory::Condition;
-use super::ledger::{Ledger, Origin};
+use super::ledger::{Ledger, LedgerFile, Origin};
 use super::manifest::{Manifest, RuntimeName};
 use super::targets::{self, Places, Target};
 use super::{programs, purge, runtimes, settings, suite};
@@ -42,8 +42,8 @@ pub struct System {
 #[derive(Debug, Serialize)]
 pub struct Project {
     pub folder: PathBuf,
-    /// Whether the plugin is recorded for it.
-    pub recorded: bool,
+    /// The projects that the plugin is recorded for, which need not include it.
+    pub recorded: Vec<PathBuf>,
     /// Whether its shared settings are the user's own.
     pub is_home: bool,
 }
@@ -53,7 +53,7 @@ pub struct Project {
 pub(super) struct Inner {
     pub manifest: Manifest,
     pub ledger: Ledger,
-    pub ledger_damaged: bool,
+    pub ledger_file: LedgerFile,
     pub places: Places,
     /// Each place where the suite is registered or could be.
     pub targets: Vec<FoundTarget>,
@@ -162,7 +162,7 @@ pub fn scan_system() -> Result<System> {
         home.path().to_str().is_some(),
         "The suite home must be valid UTF-8. Set AGENT_UPGRADE_HOME."
     );
-    let (ledger, ledger_damaged) = Ledger::read(&home)?;
+    let (ledger, ledger_file) = Ledger::read(&home)?;
     let is_busy = ledger.is_unfinished() && is_locked(&home);
     let places = Places::from_env()?;
     let dsh_profiles = targets::dsh::profiles(&places.dsh);
@@ -219,7 +219,7 @@ pub fn scan_system() -> Result<System> {
             downloads: purge::downloads(&home),
             manifest,
             ledger,
-            ledger_damaged,
+            ledger_file,
             places,
         },
         dsh_profiles,
@@ -228,10 +228,10 @@ pub fn scan_system() -> Result<System> {
 }
 
 fn project(places: &Places, ledger: &Ledger) -> Project {
-    let mut recorded = ledger.targets().filter_map(Target::project);
+    let recorded = ledger.targets().filter_map(Target::project);
     Project {
         folder: places.project.clone(),
-        recorded: recorded.any(|folder| folder == places.project),
+        recorded: recorded.map(Path::to_owned).collect(),
         is_home: places.claude(ClaudeScope::Project).is_home_project(),
     }
 }

@@ -17,7 +17,7 @@ use crate::install::{Action, CAPABILITIES, Choices, ClaudeScope, System, create_
 const UNCHANGED: &str = "Nothing was changed.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reply {
+enum Decision {
     Accept,
     Customise,
     Cancel,
@@ -39,9 +39,9 @@ pub fn run(system: &System, suggested: Choices) -> Result<bool> {
         )),
     }
     let plan = match answered(offer(recommended.as_ref().ok()))? {
-        Reply::Cancel => bail!(UNCHANGED),
-        Reply::Accept => recommended?,
-        Reply::Customise => {
+        Decision::Cancel => bail!(UNCHANGED),
+        Decision::Accept => recommended?,
+        Decision::Customise => {
             let plan = create_install_plan(system, &answered(ask(system, suggested))?)?;
             report::plan(&plan);
             if !plan.steps.is_empty() {
@@ -70,26 +70,26 @@ fn answered<T>(answer: io::Result<T>) -> Result<T> {
     }
 }
 
-fn offer(recommended: Option<&Plan>) -> io::Result<Reply> {
+fn offer(recommended: Option<&Plan>) -> io::Result<Decision> {
     let customise = (
-        Reply::Customise,
+        Decision::Customise,
         "Customise",
         "harnesses, capabilities and options",
     );
-    let cancel = (Reply::Cancel, "Cancel", "");
-    let (question, replies) = match recommended {
+    let cancel = (Decision::Cancel, "Cancel", "");
+    let (question, decisions) = match recommended {
         Some(plan) if plan.steps.is_empty() => (
             "What now?",
-            vec![(Reply::Accept, "Leave it as it is", ""), customise],
+            vec![(Decision::Accept, "Leave it as it is", ""), customise],
         ),
         Some(_) => (
             "Go ahead with this plan?",
-            vec![(Reply::Accept, "Yes", "recommended"), customise, cancel],
+            vec![(Decision::Accept, "Yes", "recommended"), customise, cancel],
         ),
         None => ("What now?", vec![customise, cancel]),
     };
     line("");
-    select(question).items(&replies).interact()
+    select(question).items(&decisions).interact()
 }
 
 fn ask(system: &System, mut choices: Choices) -> io::Result<Choices> {

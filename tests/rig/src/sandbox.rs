@@ -141,6 +141,20 @@ impl Sandbox {
             .env("XAUTHORITY", display.authority())
     }
 
+    /// Starts a session bus of its own, which ends with the sandbox.
+    #[must_use]
+    pub fn with_session_bus(self) -> Self {
+        let runtime = self.root().join("run");
+        files::private_dir(&runtime).unwrap();
+        let sandbox = self.env("XDG_RUNTIME_DIR", &runtime);
+        let mut bus = sandbox.command(tools::system("dbus-daemon"));
+        bus.args(["--session", "--fork", "--print-address"])
+            .arg(format!("--address=unix:path={}/bus", runtime.display()))
+            .env("PATH", "/usr/bin");
+        let address = command::run(&mut bus, &Budget::of(PATIENCE)).unwrap();
+        sandbox.env("DBUS_SESSION_BUS_ADDRESS", address.trim())
+    }
+
     /// Puts programs of the operating system on the `PATH`.
     #[must_use]
     pub fn with_programs(self, names: &[&str]) -> Self {

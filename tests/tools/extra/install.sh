@@ -7,3 +7,10 @@ archives() {
 }
 archived=(agent-browser@0.41.2 agent-browser@0.34.0 @qwen-code/open-computer-use@0.2.3)
 once archives "${archived[*]}" archives "${archived[@]}"
+
+# Headroom's real wheels, for the installer's own pip to install with no network.
+wheels() {
+  rm -rf "${tools:?}/wheels"
+  clean "$tools/headroom/bin/pip" wheel -q --disable-pip-version-check --prefer-binary -w "$tools/wheels" "$@"
+}
+once wheels 0.42.0 wheels 'headroom-ai[proxy,mcp]==0.42.0'

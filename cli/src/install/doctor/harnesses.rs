@@ -22,7 +22,12 @@ pub fn check(checks: &mut Checks, found: &FoundHarness) {
         return checks.fail(found.name, &detail, Some(Cure::DropHarness(harness)));
     }
     checks.pass(found.name, found.version.as_deref().unwrap_or_default());
-    let cure = Cure::Repair(Part::Harness(harness));
+    // A damaged adapter fails the registration too, and one cure is enough for both.
+    let cure = if system.inner.stale_files.is_empty() {
+        Cure::Repair(Part::Harness(harness))
+    } else {
+        Cure::Install
+    };
     let targets = system.inner.ledger.targets();
     let targets: Vec<_> = targets.filter(|it| it.harness() == Some(harness)).collect();
     if targets.is_empty() {

@@ -14,6 +14,7 @@ use aus_shims::bundle;
 
 use super::checks::Checks;
 use super::cure::Cure;
+use crate::install::ledger::LedgerFile;
 use crate::install::scan::System;
 use crate::install::targets::Target;
 use crate::install::{VERSION, programs, suite};
@@ -71,19 +72,13 @@ fn last_warnings(checks: &mut Checks) {
 }
 
 fn ledger(system: &System) -> Result<String> {
-    let path = system.home.ledger();
-    ensure!(
-        !system.inner.ledger_damaged,
-        "{} is damaged",
-        path.display()
-    );
-    let entry = system
-        .inner
-        .ledger
-        .entry
-        .as_ref()
-        .filter(|_| system.installed.is_some() && path.exists());
-    let entry = entry.context("the suite is not installed")?;
+    let (path, file) = (system.home.ledger(), system.inner.ledger_file);
+    ensure!(file != LedgerFile::Damaged, "{} is damaged", path.display());
+    let entry = system.inner.ledger.entry.as_ref();
+    let entry = entry
+        .filter(|_| system.installed.is_some())
+        .context("the suite is not installed")?;
+    ensure!(file != LedgerFile::Missing, "{} is missing", path.display());
     ensure!(entry.complete, "the last run did not finish");
     Ok(format!(
         "aus {} in {}",

@@ -9,7 +9,7 @@ use aus_core::state::home::Place;
 use serde::Serialize;
 
 use self::steps::Run;
-use super::ledger::Ledger;
+use super::ledger::{Ledger, LedgerFile};
 use super::plan::{Plan, Work};
 use super::runtimes::transfer::Activity;
 use super::scan::System;
@@ -87,12 +87,12 @@ pub fn execute(
     let home = &system.home;
     let _lock = Lock::take(&home.join(Place::LedgerLock), &Budget::seconds(2))
         .context("Another install is running. Let it finish, then run this again")?;
-    let (ledger, damaged) = Ledger::read(home)?;
+    let (ledger, file) = Ledger::read(home)?;
     ensure!(
         ledger == system.inner.ledger,
         "The install has changed since this plan was made. Run this again."
     );
-    if damaged {
+    if file == LedgerFile::Damaged {
         files::set_aside(&home.ledger())?;
     }
     let mut run = Run::new(system, ledger);

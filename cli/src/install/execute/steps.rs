@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use aus_core::os::files;
 use aus_core::os::platform::translate;
 use aus_core::state::home::{Home, Place};
@@ -34,8 +34,8 @@ pub struct Run<'a> {
     staging: PathBuf,
 }
 
-/// A step's warning, if it has one.
-type Done = Result<Option<String>>;
+/// What a step that succeeded still has to say.
+type Warning = Option<String>;
 
 impl<'a> Run<'a> {
     pub fn new(system: &'a System, ledger: Ledger) -> Self {
@@ -82,7 +82,7 @@ impl<'a> Run<'a> {
         self.ledger.save(self.home)
     }
 
-    pub fn work(&mut self, work: &Work, report: &mut dyn FnMut(Activity)) -> Done {
+    pub fn work(&mut self, work: &Work, report: &mut dyn FnMut(Activity)) -> Result<Warning> {
         match work {
             Work::Record => {}
             Work::Stop { browsers, sidecar } => self.stop(*browsers, *sidecar)?,
@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
         self.ledger.save(self.home)
     }
 
-    fn fetch(&mut self, fetch: &Fetch, report: &mut dyn FnMut(Activity)) -> Done {
+    fn fetch(&mut self, fetch: &Fetch, report: &mut dyn FnMut(Activity)) -> Result<Warning> {
         let runtime = fetch.runtime;
         if self.system.runtime(runtime).path.is_none() {
             // A copy that is gone or damaged must not be fallen back on.
@@ -211,7 +211,16 @@ impl<'a> Run<'a> {
             });
             self.ledger.save(self.home)?;
         }
-        if let Err(error) = target.register(self.home, &self.ledger.setup) {
+        let register = || {
+            target.register(self.home, &self.ledger.setup)?;
+            ensure!(
+                target.is_registered(self.home),
+                "The harness reported success, but {} does not show it.",
+                target.file().display()
+            );
+            Ok(())
+        };
+        if let Err(error) = register() {
             // A failed refresh leaves what was there, but Pi does not start at all beside a clash.
             if !worked_before || matches!(target, Target::Pi(_)) {
                 self.deregister(target)
@@ -270,7 +279,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn purge(&self, downloads_too: bool) -> Done {
+    fn purge(&self, downloads_too: bool) -> Result<Warning> {
         // Not the scan's list: a download may have arrived while the plan was shown or the browsers closed.
         let kept = if downloads_too {
             Vec::new()

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::VERSION;
 use super::choices::Choices;
-use super::ledger::{Action, Installed};
+use super::ledger::{Action, Installed, LedgerFile};
 use super::manifest::{self, Build};
 use super::scan::System;
 use super::targets::Target;
@@ -173,7 +173,7 @@ impl<'a> Planner<'a> {
             "Another install is running. Let it finish, then try again."
         );
         let mut notes = Vec::new();
-        if system.inner.ledger_damaged {
+        if system.inner.ledger_file == LedgerFile::Damaged {
             notes.push("The ledger is damaged. It will be set aside, and its spare copy used if that is whole.".into());
         }
         if system.inner.ledger.is_unfinished() {
@@ -255,6 +255,7 @@ impl<'a> Planner<'a> {
         self.step(format!("Install aus {VERSION}"), details, Work::Suite);
     }
 
+    /// A run with no other step is still needed where the ledger is out of date, damaged or left to its spare.
     fn record(&mut self) {
         let choices = self.plan.choices.lasting();
         let inner = &self.system.inner;
@@ -263,7 +264,7 @@ impl<'a> Planner<'a> {
             .entry
             .as_ref()
             .is_some_and(|entry| entry.complete && entry.choices == choices);
-        if self.plan.steps.is_empty() && (!recorded || inner.ledger_damaged) {
+        if self.plan.steps.is_empty() && (!recorded || inner.ledger_file != LedgerFile::Whole) {
             self.step(
                 "Record the choices".into(),
                 vec![self.system.show(&self.system.home.ledger())],

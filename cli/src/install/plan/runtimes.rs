@@ -128,7 +128,7 @@ impl Planner<'_> {
         };
         let mut details = vec![format!(
             "with {through}; about {} MB; checked against its pinned hash",
-            pin.megabytes
+            pin.size.megabytes
         )];
         let mut others: Vec<_> = builds[1..].iter().map(Build::label).collect();
         let mut stand_in = found.stand_in.clone();

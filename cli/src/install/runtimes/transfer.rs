@@ -77,7 +77,7 @@ impl<'a> Download<'a> {
     pub fn new(build: &Build, folder: &Path, report: &'a mut dyn FnMut(Activity)) -> Result<Self> {
         let download = Self {
             folder: folder.to_owned(),
-            expected: build.download_megabytes.map(|size| size * MEGABYTE),
+            expected: build.size.download_megabytes.map(|size| size * MEGABYTE),
             first: None,
             bytes: 0,
             report,

@@ -123,6 +123,10 @@ pub fn keeping_style<T>(home: &Home, path: &Path, run: impl FnOnce() -> Result<T
         files::write_atomic(&copy, text(path)?.as_bytes())?;
     }
     discard_draft(path);
+    // Pi takes a blank file for a broken one, and reports success without writing to it.
+    if path.exists() && is_blank(&text(path)?) {
+        write(path, "{}")?;
+    }
     let result = run();
     let styled = rewrite(&text(&copy)?, &read(path)?)?;
     if path.exists() && styled != text(path)? {

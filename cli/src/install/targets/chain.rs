@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use aus_core::compress::headroom::{QUIET, vocabularies};
+use aus_core::os::budget::Budget;
 use aus_core::os::process::Process;
 use aus_core::os::{command, env, files};
 use aus_core::state::home::{Home, Place};
@@ -51,12 +52,16 @@ fn deployment(home: &Home) -> PathBuf {
     workspace(home).join("deploy").join(PROFILE)
 }
 
+fn running_proxy(home: &Home) -> Option<Process> {
+    let pid = std::fs::read_to_string(deployment(home).join("runner.pid")).ok()?;
+    let proxy = Process::of(pid.trim().parse().ok()?)?;
+    let mark = format!("--headroom-deployment-profile {PROFILE}");
+    proxy.command_line()?.contains(&mark).then_some(proxy)
+}
+
 /// Stops the proxy. The ensure hook starts it again.
 pub fn stop(home: &Home) {
-    let pid = std::fs::read_to_string(deployment(home).join("runner.pid")).ok();
-    let proxy = pid.and_then(|pid| Process::of(pid.trim().parse().ok()?));
-    let is_ours = |line: String| line.contains(&format!("--headroom-deployment-profile {PROFILE}"));
-    if let Some(proxy) = proxy.filter(|proxy| proxy.command_line().is_some_and(is_ours)) {
+    if let Some(proxy) = running_proxy(home) {
         proxy.end(Duration::from_secs(10));
     }
 }
@@ -182,18 +187,28 @@ impl Chain {
         })
     }
 
-    /// Runs the ensure hook as Claude would.
+    fn answers(&self) -> bool {
+        TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).is_ok()
+    }
+
+    /// Runs the ensure hook as Claude would, unless the proxy is up: the hook ends one that cannot reach the provider.
     fn start(&self, home: &Home, hook: &[String]) -> Result<()> {
+        if running_proxy(home).is_some() && self.answers() {
+            return Ok(());
+        }
         run(command::clean(ENV, env::NETWORK)
             .current_dir("/")
             .args(hook))?;
         let log = deployment(home).join("runner.log");
-        let answers = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).is_ok();
-        ensure!(
-            answers,
-            "Headroom's proxy did not start: {}",
-            last_line(&log)
-        );
+        // On a busy machine the hook stops waiting before the proxy has loaded.
+        let budget = Budget::seconds(120);
+        while !self.answers() {
+            ensure!(
+                running_proxy(home).is_some() && budget.pause(Duration::from_millis(100)).is_ok(),
+                "Headroom's proxy did not start: {}",
+                last_line(&log)
+            );
+        }
         Ok(())
     }
 }
@@ -269,6 +284,8 @@ impl Registration for Chain {
 
     fn register(&self, home: &Home, setup: &Setup) -> Result<()> {
         let program = setup.require(Runtime::Headroom)?;
+        // `init` would signal a running proxy without waiting for it, and the hook would take the dying one for alive.
+        stop(home);
         self.init(home, &program)?;
         let hook = headroom(
             home,
