@@ -2,7 +2,8 @@
 
 use aus_core::compress::stats::{self, Counts};
 use aus_core::os::files;
-use aus_rig::{Display, Mcp, Sandbox, Site};
+use aus_core::policy::audit;
+use aus_rig::{Display, Mcp, Sandbox, Site, eventually};
 use serde_json::json;
 
 use crate::page::Page;
@@ -37,7 +38,6 @@ fn the_keyboard_alone_installs_and_checks() {
     );
 
     page.reach_and_press("#verdict a", "Enter");
-    page.reach_and_press("#examine", "Enter");
     assert!(page.wait_for("Healthy.").contains("MCP server"));
     page.screenshot("doctor");
 
@@ -76,7 +76,7 @@ fn it_is_offline_follows_the_theme_fits_a_narrow_window_and_says_when_it_is_over
 
     page.run(&["click", "[value=browser]"]);
     page.run(&["click", "[value=loop]"]);
-    page.wait_for("All is up to date.");
+    page.wait_for("The suite is not installed.");
     assert_eq!(page.eval("document.getElementById('apply').disabled"), true);
     page.gui.server.kill().unwrap();
     page.run(&["click", "[value=loop]"]);
@@ -102,14 +102,14 @@ fn status_shows_a_live_browser_a_waiting_login_and_savings_with_text_as_text() {
     let home = sandbox.suite_home();
     let saved = Counts {
         compressed: 3,
-        bytes_before: 90_000,
+        bytes_before: 1_005_700,
         bytes_after: 6000,
         ..Counts::default()
     };
     stats::record(&home, &saved).unwrap();
     let page = Page::open(&sandbox);
     page.run(&["click", "[href='#status']"]);
-    assert!(!page.wait_for("best day 84 kB").contains("PID"));
+    assert!(!page.wait_for("best day 1 MB").contains("PID"));
 
     files::write_json(&home.user_policy(), &json!({"<img src=x>": 1})).unwrap();
     page.wait_for("<img src=x>");
@@ -132,8 +132,34 @@ fn status_shows_a_live_browser_a_waiting_login_and_savings_with_text_as_text() {
         json!({"action": "start", "goal": "Buy a kettle"}),
     )
     .ok();
-    page.wait_for("Waiting for you to log in");
+    page.wait_for(&format!("Waiting for you to log in to {},", site.url("")));
+    let today = page.eval("new Date().toLocaleDateString(undefined, {dateStyle: 'medium'})");
+    page.wait_for(today.as_str().unwrap());
     page.screenshot("status");
+}
+
+#[test]
+fn status_leaves_out_the_suites_own_commands_and_outlasts_a_failed_poll() {
+    let sandbox = Sandbox::new().with_browser().headless();
+    report(&sandbox, "install --yes --no-runtimes");
+    assert_eq!(report(&sandbox, "doctor")["healthy"], true);
+    assert_cmd::Command::from_std(sandbox.aus(&["compress"]))
+        .write_stdin("2030-01-01 10:00:00 INFO served\n".repeat(900))
+        .assert()
+        .success();
+    let logged = audit::recent(&sandbox.suite_home(), 100);
+    let has = |verb: &str| logged.iter().any(|line| line.verb == verb);
+    assert!(has("open") && has("compress"), "{logged:?}");
+
+    let page = Page::open(&sandbox);
+    page.run(&["click", "[href='#status']"]);
+    page.wait_for("best day");
+    assert_eq!(page.eval("actions.childElementCount"), 0);
+
+    page.run(&["set", "offline", "on"]);
+    page.wait_for("stopped serving");
+    page.run(&["set", "offline", "off"]);
+    eventually("the banner goes", || page.eval("trouble.hidden") == true);
 }
 
 #[test]
@@ -152,6 +178,6 @@ fn a_step_that_fails_says_why_and_can_be_planned_again() {
             .contains("is 0.0.1, and the suite needs")
     );
     page.screenshot("failed");
-    page.run(&["click", "#verdict a"]);
+    page.run(&["click", "#verdict button"]);
     page.wait_for("The last run did not finish.");
 }

@@ -3,8 +3,10 @@
 
 mod access;
 mod gui;
+mod mirror;
 mod package;
 mod page;
+mod setup;
 mod terminal;
 mod wizard;
 

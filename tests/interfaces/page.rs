@@ -1,6 +1,7 @@
 //! `aus gui`, and its page in headless Chromium.
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Stdio};
 
 use aus_core::os::budget::Budget;
@@ -15,8 +16,13 @@ pub struct Gui {
 
 impl Gui {
     pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        Self::start_in(sandbox, &sandbox.project(), arguments)
+    }
+
+    fn start_in(sandbox: &Sandbox, folder: &Path, arguments: &[&str]) -> Self {
         let mut server = sandbox
             .aus(&["gui"])
+            .current_dir(folder)
             .args(arguments)
             .stdout(Stdio::piped())
             .spawn()
@@ -45,6 +51,10 @@ pub struct Page {
 
 impl Page {
     pub fn open(sandbox: &Sandbox) -> Self {
+        Self::open_in(sandbox, &sandbox.project())
+    }
+
+    pub fn open_in(sandbox: &Sandbox, folder: &Path) -> Self {
         let browser = Sandbox::new()
             .env("AGENT_BROWSER_EXECUTABLE_PATH", tools::chromium())
             .env(
@@ -52,7 +62,7 @@ impl Page {
                 PATIENCE.as_millis().to_string(),
             );
         let page = Self {
-            gui: Gui::start(sandbox, &["--no-open"]),
+            gui: Gui::start_in(sandbox, folder, &["--no-open"]),
             browser,
         };
         page.run(&["open", &page.gui.link]);
@@ -81,6 +91,33 @@ impl Page {
         eventually("the plan is shown", || {
             self.eval("document.getElementById('plan').ariaBusy") == "false"
         });
+    }
+
+    #[track_caller]
+    pub fn reload(&self) {
+        self.run(&["reload"]);
+        self.wait_for_plan();
+    }
+
+    /// Clicks what changes the plan, and returns the new plan's text.
+    #[track_caller]
+    pub fn change(&self, selector: &str) -> String {
+        self.run(&["scrollintoview", selector]);
+        self.run(&["click", selector]);
+        self.wait_for_plan();
+        self.run(&["get", "text", "#plan"])
+    }
+
+    /// Applies the plan, and returns all that is visible once `text` is.
+    #[track_caller]
+    pub fn apply(&self, text: &str) -> String {
+        self.run(&["click", "#apply"]);
+        self.wait_for(text)
+    }
+
+    /// The harnesses and capabilities that are ticked.
+    pub fn ticked(&self) -> Value {
+        self.eval("[...document.querySelectorAll('.card :checked')].map(it => it.value)")
     }
 
     /// Waits for a visible text, and returns all that is visible.

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::mirror::SlowMirror;
 use crate::page::Page;
 use crate::terminal::Terminal;
 use crate::{machine, report};
@@ -20,6 +21,17 @@ fn one_key_installs_the_recommended_plan() {
         report(&sandbox, "scan")["installed"]["capabilities"],
         json!(["browser", "loop"])
     );
+}
+
+#[test]
+fn a_download_shows_a_bar_with_bytes_and_the_time_left() {
+    let (mirror, sandbox) = SlowMirror::start();
+    let terminal = Terminal::run(&sandbox, &["install", "--yes", "--capability", "browser"]);
+    let screen = terminal.wait_for(" left: Install Chrome");
+    let bar = regex::Regex::new(r"█+░+ \d+ MB of 30 MB, \d+ (s|min) left").unwrap();
+    assert!(bar.is_match(&screen), "{screen}");
+    mirror.finish();
+    assert!(!terminal.wait_for("is installed.").contains('█'));
 }
 
 #[test]

@@ -3,11 +3,13 @@
 //! Each answer is lines of JSON: any number of `{"progress"}`, then one `{"result"}` or `{"error"}`.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use aus_core::compress::stats;
 use aus_core::state::home::Home;
 use axum::body::Body;
+use axum::extract::State;
 use axum::routing::post;
 use axum::{Extension, Json, Router};
 use serde::Deserialize;
@@ -15,11 +17,12 @@ use serde_json::{Map, Value, json};
 use tokio::sync::mpsc::unbounded_channel;
 
 use super::access::Busy;
+use super::journal::Journal;
 use crate::install::{self, CAPABILITIES, Choices, create_install_plan, scan_system};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Order {
+struct InstallRequest {
     choices: Choices,
     /// The plan that the person saw. It is only compared, never run.
     shown: Value,
@@ -27,38 +30,65 @@ struct Order {
 
 pub fn routes() -> Router {
     Router::new()
-        .route("/scan", post(|busy| async { answer(busy, |_| scan()) }))
-        .route(
-            "/plan",
-            post(|busy, Json(choices)| async { answer(busy, move |_| plan(&choices)) }),
-        )
-        .route(
-            "/install",
-            post(|busy, Json(order)| async { answer(busy, move |report| install(&order, report)) }),
-        )
-        .route("/doctor", post(|busy| async { answer(busy, doctor) }))
-        .route("/status", post(|busy| async { answer(busy, |_| status()) }))
+        .route("/scan", post(scan))
+        .route("/plan", post(plan))
+        .route("/install", post(install))
+        .route("/follow", post(follow))
+        .route("/doctor", post(|busy| async { stream(busy, doctor) }))
+        .route("/status", post(|busy| async { stream(busy, |_| status()) }))
+        .with_state(Arc::default())
 }
 
-fn scan() -> Result<Value> {
+async fn scan(State(journal): State<Arc<Journal>>, busy: Extension<Busy>) -> Body {
+    stream(busy, move |_| {
+        let running = journal.running_plan();
+        let system = scan_system()?;
+        Ok(json!({
+            "running": running,
+            "suggested": system.suggested(),
+            "system": system,
+            "capabilities": CAPABILITIES,
+        }))
+    })
+}
+
+/// The recorded choices come with the plan, so that the page can tell when its form is out of date.
+async fn plan(busy: Extension<Busy>, Json(choices): Json<Choices>) -> Body {
+    stream(busy, move |_| {
+        let system = scan_system()?;
+        let plan = create_install_plan(&system, &choices)?;
+        Ok(json!({"plan": plan, "installed": system.installed}))
+    })
+}
+
+async fn install(
+    State(journal): State<Arc<Journal>>,
+    busy: Extension<Busy>,
+    Json(request): Json<InstallRequest>,
+) -> Body {
+    stream(busy, move |report| {
+        journal.keep(&request.shown, |keep| {
+            carry_out(&request, &|progress| {
+                keep(progress.clone());
+                report(progress);
+            })
+        })
+    })
+}
+
+async fn follow(State(journal): State<Arc<Journal>>, busy: Extension<Busy>) -> Body {
+    stream(busy, move |report| journal.follow(report))
+}
+
+fn carry_out(request: &InstallRequest, report: &dyn Fn(Value)) -> Result<Value> {
     let system = scan_system()?;
-    Ok(json!({"suggested": system.suggested(), "system": system, "capabilities": CAPABILITIES}))
-}
-
-fn plan(choices: &Choices) -> Result<Value> {
-    Ok(json!(create_install_plan(&scan_system()?, choices)?))
-}
-
-fn install(order: &Order, report: &dyn Fn(Value)) -> Result<Value> {
-    let system = scan_system()?;
-    let plan = create_install_plan(&system, &order.choices)?;
+    let plan = create_install_plan(&system, &request.choices)?;
     ensure!(
-        json!(plan) == order.shown,
+        json!(plan) == request.shown,
         "This machine has changed since that plan was shown. Nothing was done."
     );
-    Ok(json!(install::execute(&system, &plan, &mut |progress| {
-        report(json!(progress));
-    })?))
+    let executed = install::execute(&system, &plan, &mut |progress| report(json!(progress)))?;
+    Ok(json!(executed))
 }
 
 fn doctor(report: &dyn Fn(Value)) -> Result<Value> {
@@ -80,7 +110,7 @@ fn status() -> Result<Value> {
 }
 
 /// Runs `work` on its own thread to its end, even if the tab is closed meanwhile.
-fn answer(
+fn stream(
     busy: Extension<Busy>,
     work: impl FnOnce(&dyn Fn(Value)) -> Result<Value> + Send + 'static,
 ) -> Body {

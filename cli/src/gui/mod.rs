@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod journal;
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -10,30 +11,43 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
+use axum::response::Html;
 use axum::routing::get;
 use tokio::net::TcpListener;
 
 use self::access::Access;
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 8] = [
+macro_rules! embed {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
+}
+
+const INDEX: &str = include_str!("page/index.html");
+/// Each media type, with the names and texts of its files.
+const FILES: [(&str, &[(&str, &str)]); 3] = [
+    ("text/css; charset=utf-8", embed!["style.css"]),
+    ("image/svg+xml", embed!["icon.svg"]),
     (
-        "/",
-        "text/html; charset=utf-8",
-        include_str!("page/index.html"),
+        "text/javascript; charset=utf-8",
+        embed![
+            "common.js",
+            "doctor.js",
+            "form.js",
+            "main.js",
+            "setup.js",
+            "status.js"
+        ],
     ),
-    (
-        "/style.css",
-        "text/css; charset=utf-8",
-        include_str!("page/style.css"),
-    ),
-    ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("/main.js", SCRIPT, include_str!("page/main.js")),
-    ("/common.js", SCRIPT, include_str!("page/common.js")),
-    ("/setup.js", SCRIPT, include_str!("page/setup.js")),
-    ("/doctor.js", SCRIPT, include_str!("page/doctor.js")),
-    ("/status.js", SCRIPT, include_str!("page/status.js")),
 ];
+
+fn files() -> Router {
+    let mut router = Router::new().route("/", get(Html(INDEX)));
+    for (kind, files) in FILES {
+        for &(name, text) in files {
+            router = router.route(&format!("/{name}"), get(([(CONTENT_TYPE, kind)], text)));
+        }
+    }
+    router
+}
 
 /// Serves the page until it has been `idle` that long. `on_link` is given the address that opens it.
 #[tokio::main(flavor = "current_thread")]
@@ -44,13 +58,8 @@ pub async fn serve(idle: Duration, on_link: impl FnOnce(&str) -> Result<()>) -> 
     let (access, link) = Access::new(listener.local_addr()?)?;
     let access = Arc::new(access);
     on_link(&link)?;
-    let files = FILES
-        .into_iter()
-        .fold(Router::new(), |router, (path, kind, text)| {
-            router.route(path, get(([(CONTENT_TYPE, kind)], text)))
-        });
     tokio::select! {
-        served = axum::serve(listener, access::guard(files, api::routes(), &access)) => Ok(served?),
+        served = axum::serve(listener, access::guard(files(), api::routes(), &access)) => Ok(served?),
         () = access.idle(idle) => Ok(()),
     }
 }

@@ -34,6 +34,9 @@ export function make(tag, properties, ...children) {
   return element;
 }
 
+/** @param {Date} date */
+export const dateAndTime = (date) => date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
 /**
  * Text whose `quoted` parts are code.
  * @param {string} text
@@ -62,6 +65,16 @@ export function say(id, tone, message) {
   if (tone) element.classList.add(tone);
   element.replaceChildren(...prose(message instanceof Error ? message.message : String(message)));
   element.hidden = false;
+}
+
+/**
+ * Adds a next step to the message in an element.
+ * @param {string} id
+ * @param {string} label
+ * @param {() => unknown} onclick
+ */
+export function offer(id, label, onclick) {
+  byId(id).append(" ", make("button", { className: "link", onclick }, label));
 }
 
 /** @returns {never} */

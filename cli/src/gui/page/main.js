@@ -1,7 +1,6 @@
 // Enters with the link's token, and shows the view that the address names.
 
-import { byId, enter, say } from "./common.js";
-import "./doctor.js";
+import { ask, byId, enter, say } from "./common.js";
 import { load } from "./setup.js";
 import { refresh } from "./status.js";
 
@@ -22,7 +21,8 @@ function show() {
 
 /** Only a status that someone can see is kept fresh, so a forgotten tab lets the server exit. */
 function watch() {
-  if (!document.hidden && !byId("status-view").hidden) refresh().catch(report);
+  if (document.hidden || byId("status-view").hidden) return;
+  refresh().then(() => (byId("trouble").hidden = true), report);
 }
 
 async function start() {
@@ -31,10 +31,12 @@ async function start() {
     history.replaceState(null, "", "#setup");
     await enter(token);
   }
-  await load();
+  // A tab with no key is shown nothing.
+  await ask("status");
   addEventListener("hashchange", show);
   setInterval(watch, REFRESH_MILLISECONDS);
   show();
+  await load();
 }
 
 start().catch(report);

@@ -1,9 +1,10 @@
 // Live browsers, waiting logins, recent actions and savings over time.
 
-import { TITLES, ask, byId, make, row } from "./common.js";
+import { TITLES, ask, byId, dateAndTime, make, row } from "./common.js";
 
 /**
- * @typedef {{harness: string, pid: number, browser: {chrome_pid: number, login_expires: number?}?}} Owner
+ * @typedef {{harness: string, pid: number, browser: {chrome_pid: number, login_expires: number?}?,
+ *   login_site: string?}} Owner
  * @typedef {{time: number, harness: string, verb: string, origin: string?, milliseconds: number,
  *   outcome: "done" | "failed" | "denied"}} Action
  * @typedef {{time: number, owners: Owner[], actions: Action[], policy_mistakes: string[]}} Live
@@ -16,26 +17,29 @@ const TONES = { done: "ok", failed: "failed", denied: "warning" };
 
 /** @param {number} count */
 function bytes(count) {
-  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, Math.abs(count))) / 3));
-  return `${Number((count / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB"][power]}`;
+  // Rounding comes first, since it can carry into the next unit.
+  const rounded = Number(count.toPrecision(3));
+  const power = [1e3, 1e6, 1e9].filter((unit) => Math.abs(rounded) >= unit).length;
+  return `${rounded / 1000 ** power} ${["B", "kB", "MB", "GB"][power]}`;
 }
 
 /**
  * @param {Owner} owner
  * @param {number} now
  */
-function ownerRow({ harness, pid, browser }, now) {
+function ownerRow({ harness, pid, browser, login_site }, now) {
   const title = `${TITLES[harness]} (PID ${pid})`;
   if (!browser) return row("skipped", title, ["No browser is open"]);
   const chrome = `Chrome is running (PID ${browser.chrome_pid})`;
   if (!browser.login_expires) return row("ok", title, [chrome]);
   const minutes = Math.ceil((browser.login_expires - now) / 60);
-  return row("warning", title, [`Waiting for you to log in, for ${minutes} min more. \`aus auth open\` shows it.`, chrome]);
+  const waiting = `Waiting for you to log in to ${login_site}, for ${minutes} min more.`;
+  return row("warning", title, [`${waiting} \`aus auth open\` shows it.`, chrome]);
 }
 
 /** @param {Action} action */
 function actionRow({ time, harness, verb, origin, milliseconds, outcome }) {
-  const facts = [new Date(time * 1000).toLocaleTimeString(), TITLES[harness], outcome, `${milliseconds} ms`];
+  const facts = [dateAndTime(new Date(time * 1000)), TITLES[harness], outcome, `${milliseconds} ms`];
   return row(TONES[outcome], origin ? `${verb} · ${origin}` : verb, [facts.join(" · ")]);
 }
 
