@@ -17,6 +17,12 @@ use aus_core::state::owner::{AgentId, Owner};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+// Loading the shared unwinder, `libgcc_s`, would be a tenth of an idle shim's time.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+#[expect(unsafe_code, reason = "it declares nothing, and only names a library")]
+unsafe extern "C" {}
+
 /// The most that is read of an event. It is twice the largest result that the loop compresses.
 const MAX_EVENT: u64 = 64 << 20;
 
