@@ -193,7 +193,7 @@ fn a_damaged_ledger_is_mended_and_a_newer_one_is_refused() {
     assert!(!page.apply("Done.").contains("damaged"));
 
     let mended = fs::read(&ledger).unwrap();
-    fs::write(&ledger, r#"{"format": 2}"#).unwrap();
+    fs::write(&ledger, r#"{"format": 99}"#).unwrap();
     page.reload();
     page.wait_for("Use the newer aus that wrote it.");
     assert_eq!(page.eval("apply.disabled && editable.disabled"), true);
