@@ -184,3 +184,33 @@ fn a_list_that_opens_at_the_press_does_not_take_the_release_for_a_choice() {
     lacks(&opened, "! ");
     has(&browser.ok(json!([["get", "title"]])), &["nothing chosen"]);
 }
+
+#[test]
+fn a_hover_waits_for_its_delay_though_the_library_has_other_timers_like_it() {
+    let mut browser = Browser::start();
+    let snapshot = browser.show(
+        "/",
+        r"<button id=music style=margin:200px>Music</button><script>
+        const later = (work) => setTimeout(() => work(), 300);
+        const poll = () => later(poll);
+        poll();
+        music.onmouseenter = () => later(() => music.after('Jazz'))</script>",
+    );
+    has(
+        &browser.ok(json!([["hover", reference(&snapshot, "Music")]])),
+        &["Jazz"],
+    );
+}
+
+#[test]
+fn a_press_on_what_flickers_under_the_pointer_is_done_or_refused() {
+    let mut browser = Browser::start();
+    browser.show(
+        "/",
+        r#"<title>missed</title><style>button:hover { visibility:hidden }</style>
+        <button onclick="document.title='pressed'">More</button>"#,
+    );
+    let reply = browser.call(json!([["click", "button"]]));
+    let title = browser.ok(json!([["get", "title"]]));
+    assert_eq!(reply.is_error, title.contains("missed"), "{}", reply.text);
+}

@@ -20,18 +20,9 @@ const REPEATS_WHILE_LOADING = 3;
 /** Background work that has not fired for this long has ended. */
 const FORGOTTEN_AFTER = 2000;
 const MOST_KINDS = 1000;
-const INPUTS = new Set([
-  "pointerdown",
-  "pointerup",
-  "mousedown",
-  "mouseup",
-  "click",
-  "keydown",
-  "keyup",
-  "input",
-  "change",
-  "submit",
-]);
+/** A timer that is set in one of these events is the action's work, whatever its kind. */
+const INPUTS =
+  /^((pointer|mouse)(down|up|over|enter|move)|click|dblclick|contextmenu|key(down|up)|input|change|submit)$/;
 
 /** @type {"loading" | "acting" | "idle"} */
 let phase = "loading";
@@ -46,7 +37,7 @@ let isAsked = false;
 /** @param {string} kind @param {number} delay */
 function isWorthWaiting(kind, delay) {
   if (phase === "idle") return false;
-  if (now() - (background.get(kind) ?? -Infinity) < FORGOTTEN_AFTER && !INPUTS.has(window.event?.type ?? ""))
+  if (now() - (background.get(kind) ?? -Infinity) < FORGOTTEN_AFTER && !INPUTS.test(window.event?.type ?? ""))
     return false;
   const run = fired.get(kind);
   if (!run) return true;

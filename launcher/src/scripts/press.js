@@ -1,7 +1,7 @@
 /** Checks where a press lands, and keeps one that would land on another element from reaching the page. */
 
 import { capture } from "./channel.js";
-import { ancestry, elementAt } from "./dom.js";
+import { ancestry, elementAt, shadowOf } from "./dom.js";
 
 /** @typedef {"landed" | "missed" | "slipped" | "dragging" | "dropped"} Outcome */
 
@@ -25,8 +25,11 @@ export function expectNoPress() {
 
 /** @param {MouseEvent} event @param {Element[]} targets */
 function reaches(event, targets) {
-  // The event's own path leaves out what is in closed shadow roots.
-  const path = [...event.composedPath(), ...ancestry(elementAt(event.clientX, event.clientY))];
+  const [seen] = event.composedPath();
+  if (!(seen instanceof Element)) return false;
+  // The event's own path leaves out what is in closed shadow roots. Only then is the point looked at again, since
+  // a style for `:hover` may have changed what is there.
+  const path = ancestry(shadowOf(seen)?.mode === "closed" ? elementAt(event.clientX, event.clientY) : seen);
   return targets.some((target) => path.includes(target));
 }
 
