@@ -12,7 +12,7 @@ import speed.snapshots
 
 MEASURES: dict[str, Callable[[argparse.Namespace], None]] = {
     "speed": lambda given: speed.measure.measure(given.rounds, given.only, given.chart),
-    "snapshots": lambda given: speed.snapshots.measure_real(given.only),
+    "snapshots": lambda given: speed.snapshots.measure_real(min(given.rounds, 3), given.only),
     "huge": lambda _: speed.snapshots.measure_huge(),
     "agreement": lambda given: agreement.measure(given.held_out, given.only, given.verbose),
     "miniwob": lambda given: solvers.measure.measure_miniwob(given.held_out, given.rounds, given.only, given.verbose),
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("measures", nargs="+", choices=MEASURES, help="the first three are timed, and need an idle machine")
     parser.add_argument("--only", default="", metavar="PATTERN", help="only the pages, tasks or jobs with a matching name")
     parser.add_argument("--verbose", action="store_true", help="print the transcripts of successes too")
-    parser.add_argument("--rounds", type=int, default=5, help="speed: how often each job is timed; miniwob: episodes of each task")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each job is timed, or each MiniWoB++ task played")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="speed: also draw the times as SVG")
     parser.add_argument("--held-out", action="store_true", help="agreement, miniwob, widgets: the set that is never tuned to")
     parser.add_argument("--servers", default="", metavar="PATTERN", help="jobs, bugs: only the servers with a matching name")

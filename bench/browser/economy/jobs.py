@@ -85,8 +85,6 @@ def application_jobs(site: Site, swagger: str, django: App, jupyter: App) -> lis
     new_file = [
         click("menuitem", "View"),
         click("menuitem", "Activate Command Palette.*"),
-        Action("type", "textbox", "SEARCH", "new mark"),
-        Read("New Markdown File"),
         click("menuitem", "New Markdown File.*"),
         Read("untitled.md"),
     ]

@@ -113,6 +113,6 @@ def mkdocs(site: Site) -> Iterator[str]:
     with programs.folder() as home:
         shutil.copytree(REPOSITORY / "docs", home / "docs")
         (home / "mkdocs.yml").write_text(MKDOCS_SETTINGS)
-        programs.run([TOOLS / "sites/bin/mkdocs", "build", "--quiet"], home)
+        programs.run([TOOLS / "sites/bin/mkdocs", "build", "--quiet"], home, NO_MKDOCS_2_WARNING="1")
         site.folders.append(home / "site")
         yield f"{site.url}/browser.html"

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -16,6 +16,17 @@ from rig.programs import AGENT_BROWSER, BUILD, CHROMIUM, NODE, PATIENCE, TOOLS, 
 PEERS = TOOLS / "peers/node_modules"
 
 Command = list[str]
+
+
+def wait_on(words: str, wait: Callable[[], str]) -> None:
+    """Waits for words for longer than a server's own wait does."""
+
+    def are_shown() -> str | None:
+        with suppress(Refused):
+            return wait()
+        return None
+
+    programs.eventually(f"the page shows {words}", are_shown)
 
 
 class Server(Client):
@@ -60,15 +71,8 @@ class Suite(Server):
         return self.call("agent_browser", commands=commands)
 
     def open_until(self, url: str, ready: str) -> None:
-        """Waits for the words `ready` for longer than one step may take."""
-
-        def is_ready() -> str | None:
-            with suppress(Refused):
-                return self.run(["wait", "--text", ready])
-            return None
-
         self.run(["open", url])
-        programs.eventually(f"{url} shows {ready}", is_ready)
+        wait_on(ready, lambda: self.run(["wait", "--text", ready]))
 
     def snapshot(self) -> list[str]:
         """The replies that make up a whole snapshot."""
@@ -92,6 +96,15 @@ class Playwright(Server):
         *("--viewport-size", "1024x700", "--codegen", "none"),
     ]
     argv = [*telling_argv, "--snapshot-mode", "none", "--timeout-settle", "0"]
+
+    def open_until(self, url: str, ready: str) -> None:
+        self.call("browser_navigate", url=url)
+        # The last page may object to being left.
+        with suppress(Refused):
+            self.call("browser_handle_dialog", accept=True)
+        # Its own wait looks only at the first match, which may be hidden.
+        check = f"() => {{ if (!document.body.innerText.includes({compact(ready)})) throw 'not yet' }}"
+        wait_on(ready, lambda: self.call("browser_evaluate", function=check))
 
     def fill_form(self, fills: list[tuple[str, str]]) -> str:
         fields = [{"target": ref, "name": ref, "type": "textbox", "value": text} for ref, text in fills]

@@ -26,7 +26,7 @@ def real_views(site: Site) -> Iterator[list[View]]:
         yield [
             View("JupyterLab, launcher", f"{jupyter.url}/lab?reset", "Markdown File"),
             View("JupyterLab, File menu", f"{jupyter.url}/lab?reset", "Markdown File", (("menuitem", "File"),)),
-            View("JupyterLab, notebook", f"{jupyter.url}/lab/tree/sales.ipynb?reset", "Idle"),
+            View("JupyterLab, notebook", f"{jupyter.url}/lab/tree/sales.ipynb?reset", "Quarter total 42"),
             View("Django admin, list", f"{django.url}/admin/auth/user/", "clerk40"),
             View("Django admin, form", f"{django.url}/admin/auth/user/2/change/", "Chosen groups"),
             View("Swagger UI", swagger, "Note a visit"),
@@ -36,14 +36,14 @@ def real_views(site: Site) -> Iterator[list[View]]:
             View("MUI data grid", f"{site.url}/grid.html", "Order 5"),
             View("React form", f"{site.url}/signup.html", "Email"),
             View("Radix", f"{site.url}/radix.html", "Flight mode"),
-            View("jQuery UI", f"{site.url}/jquery-ui.html", "Single"),
-            View("jQuery UI, date picker", f"{site.url}/jquery-ui.html", "Single", (("textbox", "Arrival"),)),
+            View("jQuery UI", f"{site.url}/jquery-ui.html", "Invoices go out"),
+            View("jQuery UI, date picker", f"{site.url}/jquery-ui.html", "Invoices go out", (("textbox", "Arrival"),)),
             View("CodeMirror", f"{site.url}/codemirror.html", "Publish"),
             View("Monaco", f"{site.url}/monaco.html", "draft"),
             View("Quill", f"{site.url}/quill.html", "Publish"),
             View("ProseMirror", f"{site.url}/prosemirror.html", "Publish"),
             View("Ant Design", f"{site.url}/antd.html", "Accept terms"),
-            View("Shoelace", f"{site.url}/shoelace.html", "Guests"),
+            View("Shoelace", f"{site.url}/shoelace.html", "Accept terms"),
             View("Bootstrap", f"{site.url}/bootstrap.html", "Accept terms"),
         ]
 

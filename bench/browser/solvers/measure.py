@@ -15,7 +15,13 @@ from solvers.page import Page, Stuck
 from solvers.tasks import Task
 from solvers.witness import Witness
 
-FIRST_HELD_OUT_SEED = 1000
+FIRST_HELD_OUT_SEED = 2000
+
+# A task may give its reward only at the end of an animation.
+REWARD = """new Promise((resolve) => {
+    const look = (tries) => (WOB_DONE_GLOBAL || !tries ? resolve(WOB_RAW_REWARD_GLOBAL) : setTimeout(look, 100, tries - 1));
+    look(50);
+})"""
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ def miniwob_episodes(seeds: range) -> Iterator[Episode]:
         for seed in seeds:
             # As MiniWoB++'s own environment starts an episode, but with no time limit to speak of.
             setup = f"Math.seedrandom({seed}); core.EPISODE_MAX_TIME = 600000; core.hideDisplay(); core.startEpisodeReal()"
-            yield Episode(f"{task} seed {seed}", f"/miniwob/{task}.html", (solver,), setup, "WOB_RAW_REWARD_GLOBAL", 1)
+            yield Episode(f"{task} seed {seed}", f"/miniwob/{task}.html", (solver,), setup, REWARD, 1)
 
 
 def widget_episode(task: Task) -> Episode:

@@ -63,7 +63,11 @@ def login(page: Page) -> None:
 
 def copy_paste(page: Page) -> None:
     position = re.search(ORDINAL + " text area", page.look().text)
-    answer(page, page.all("textbox")[int(position[1]) - 1 if position else 0].value)
+    fields = page.all("textbox")
+    sources = [field for field in fields if field.value]
+    blank = first([field for field in fields if not field.value], "empty field")
+    page.do("fill", blank, sources[int(position[1]) - 1 if position else 0].value)
+    page.click("button", "Submit")
 
 
 def find_word(page: Page) -> None:

@@ -13,15 +13,12 @@ from speed.samples import Samples, timed
 
 NAMES = [Suite.name, Playwright.name]
 
-ROUNDS = 3
-
 
 def sample(view: View, suite: Suite, playwright: Playwright, times: Samples, sizes: Samples) -> None:
     suite.open_until(view.url, view.ready)
     times.add(view.name, suite.name, timed(lambda: suite.run(["snapshot"])))
     sizes.add(view.name, suite.name, len("".join(suite.snapshot()).encode()))
-    playwright.call("browser_navigate", url=view.url)
-    playwright.call("browser_wait_for", text=view.ready)
+    playwright.open_until(view.url, view.ready)
     times.add(view.name, playwright.name, timed(lambda: playwright.call("browser_snapshot")))
     sizes.add(view.name, playwright.name, len(playwright.calls[-1].reply.encode()))
 
@@ -31,7 +28,7 @@ def with_total(samples: Samples) -> dict[str, dict[str, float]]:
     return rows | {"All": {name: sum(cells[name] for cells in rows.values()) for name in NAMES}}
 
 
-def measure_real(wanted: str) -> None:
+def measure_real(rounds: int, wanted: str) -> None:
     site = Site()
     times, sizes = Samples(), Samples()
     with (
@@ -43,7 +40,7 @@ def measure_real(wanted: str) -> None:
     ):
         for view in views:
             if not view.clicks and re.search(wanted, view.name):
-                for _ in range(ROUNDS):
+                for _ in range(rounds):
                     sample(view, suite, playwright, times, sizes)
     print_comparison("First `snapshot`, ms", NAMES, with_total(times))
     print_comparison("Whole snapshot, bytes", NAMES, with_total(sizes))
