@@ -42,10 +42,7 @@ impl Run<'_> {
         if !is_running {
             self.launch()?;
         }
-        self.view = View {
-            browser: Some(self.live()?.record.launcher),
-            ..View::default()
-        };
+        self.view = View::default();
         // The daemon opens a browser's first tab by itself.
         self.adopt_new_tab(if is_running {
             &Action::NewTab
@@ -56,12 +53,6 @@ impl Run<'_> {
 
     /// Looks at the agent's page, or finds that the browser has gone.
     pub(super) fn catch_up(&mut self) -> Result<()> {
-        if Some(self.live()?.record.launcher) != self.view.browser {
-            self.view = View {
-                page: std::mem::take(&mut self.view.page),
-                ..View::default()
-            };
-        }
         let whole = self.budget.clone();
         self.budget = whole.at_most(PROMPTLY);
         let looked = self
@@ -111,7 +102,7 @@ impl Run<'_> {
         if let Some(caveat) = display.as_ref().and_then(|it| it.caveat()) {
             self.report(Event::Notice(caveat.to_string()));
         }
-        self.session.live = Some(Live {
+        self.session.begin(Live {
             record,
             launcher,
             daemon,

@@ -78,7 +78,6 @@ impl Run<'_> {
         handoff::release(home, owner)?;
         self.notice("The page is yours again, and a login lasts for this task. Refs from before may be stale.");
         // The page may be one that a subagent left, and the person may have turned to another tab.
-        self.view.browser = Some(self.live()?.record.launcher);
         self.view.current = Some(page.target.clone());
         self.view.page = Page {
             target: self.view.page.target.clone(),

@@ -11,7 +11,6 @@ use crate::browser::lifecycle::RunningBrowser;
 use crate::browser::page::Ref;
 use crate::browser::page::facts::Point;
 use crate::browser::reply::mask::Secrets;
-use crate::os::process::Process;
 use crate::state::owner::{AgentId, Task};
 use crate::tools::Call;
 
@@ -44,8 +43,6 @@ pub(super) struct Live {
 /// One agent's part of the browser. Agents share logins, and nothing else.
 #[derive(Default)]
 pub(super) struct View {
-    /// The launcher of the browser that the rest is about.
-    pub browser: Option<Process>,
     /// The tab that its commands go to.
     pub current: Option<TargetId>,
     /// The page that it last heard of. That outlasts the browser, so that a reply can name it.
@@ -75,6 +72,12 @@ impl Session {
             };
         }
         self.views.remove(&call.agent).unwrap_or_default()
+    }
+
+    /// What other agents knew was of the last browser.
+    pub(super) fn begin(&mut self, live: Live) {
+        self.live = Some(live);
+        self.views.clear();
     }
 
     pub(super) fn put_view(&mut self, call: &Call, view: View) {
