@@ -53,7 +53,12 @@ pub async fn request_detail(browser: &Browser, number: u64) -> Option<ExchangeDe
     );
     let after = |time: Option<f64>| time.map(|seconds| (seconds - entry.sent_at) * 1000.0);
     Some(ExchangeDetail {
-        answered_after: after(entry.answered_at),
+        // The page may hear of a short answer only after the network has seen its end.
+        answered_after: after(
+            entry
+                .answered_at
+                .map(|at| at.min(entry.ended_at.unwrap_or(at))),
+        ),
         ended_after: after(entry.ended_at),
         exchange: entry.exchange,
         request_headers: entry.request_headers,
