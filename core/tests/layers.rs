@@ -35,8 +35,7 @@ fn a_layer_uses_only_those_below_it() {
 
 #[test]
 fn no_layers_or_parts_of_one_import_each_other_in_a_circle() {
-    let mut imports = imports_of_core();
-    imports.retain(|(user, _)| user.len() <= 2);
+    let imports = imports_of_core();
     assert_eq!(circles(&imports), BTreeSet::new());
 }
 

@@ -1,7 +1,7 @@
 //! Which lines are noise. Where the output fits the host, nothing else is left out.
 
 use super::form::Form;
-use super::protect::Mark;
+use super::mark::Mark;
 use super::shapes::{self, MIN_LINES, Novelty};
 use super::{Log, location, outcomes, repeats};
 

@@ -1,7 +1,7 @@
 //! The level of a service's log line, in the spellings of the common logging libraries.
 
 use super::bytes::Bytes;
-use super::prefix;
+use super::clock;
 
 /// How far into a line its time and level are looked for. In JSON they may be anywhere.
 const REACH: usize = 100;
@@ -44,14 +44,14 @@ pub fn of_event(output: &[u8]) -> Option<Level> {
 
 fn stated(output: &[u8]) -> Option<Level> {
     if output.starts_with(b"{") {
-        let has_time = prefix::clock(output).is_some()
+        let has_time = clock::find(output).is_some()
             || ["\"time\":", "\"ts\":", "\"timestamp\":"]
                 .iter()
                 .any(|key| output.has(key));
         return keyed(output).filter(|_| has_time);
     }
     let head = output.head(REACH);
-    let clock = prefix::clock(head)?;
+    let clock = clock::find(head)?;
     lettered(head, clock)
         .or_else(|| worded(head))
         .or_else(|| keyed(head))
@@ -125,7 +125,7 @@ pub fn request_status(output: &[u8]) -> Option<&[u8]> {
     let mut fields = output[slash..].fields().skip(1);
     let status = match fields.next()? {
         version if version.starts_with(b"HTTP/") => fields.next()?,
-        status => prefix::clock(&head[..slash]).map(|_| status)?,
+        status => clock::find(&head[..slash]).map(|_| status)?,
     };
     status.fits("###").then_some(status)
 }

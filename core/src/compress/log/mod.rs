@@ -2,11 +2,13 @@
 
 mod blocks;
 mod bytes;
+mod clock;
 mod fold;
 mod form;
 mod level;
 mod lines;
 mod location;
+mod mark;
 mod outcomes;
 mod passing;
 mod prefix;
@@ -28,7 +30,7 @@ use regex::bytes::Regex;
 use self::fold::Noise;
 use self::form::Form;
 use self::lines::Line;
-use self::protect::Mark;
+use self::mark::Mark;
 pub use self::protect::patterns;
 pub use self::rank::Ranked;
 pub use self::reads::Read;

@@ -1,7 +1,7 @@
 //! What stands before a line's message, and hides its form: a runner's label, a time, a level, a tag.
 
 use super::bytes::Bytes;
-use super::level;
+use super::{clock, level};
 
 /// No prefix is looked for beyond this.
 const REACH: usize = 240;
@@ -59,34 +59,13 @@ pub fn heading(output: &[u8]) -> usize {
 
 /// A clock, with the date before it.
 fn time(text: &[u8]) -> Option<usize> {
-    let clock = clock(text.head(DATE_BYTES))?;
+    let clock = clock::find(text.head(DATE_BYTES))?;
     let is_short = |word: &[u8]| word.len() <= "Wed".len();
     let is_date = text[..clock]
         .split(|byte| !byte.is_ascii_alphabetic())
         .all(is_short);
     (is_date && text.indent() == 0)
         .then(|| clock + text[clock..].span(|byte| !byte.is_ascii_whitespace()))
-}
-
-/// Where the first `10:00:00` is.
-pub fn clock(text: &[u8]) -> Option<usize> {
-    memchr::memchr_iter(b':', text).find_map(|colon| {
-        let start = colon.checked_sub(1)?;
-        let clock = text.get(start..colon + 6)?;
-        matches!(
-            clock,
-            [
-                b'0'..=b'9',
-                _,
-                b'0'..=b'5',
-                b'0'..=b'9',
-                b':',
-                b'0'..=b'6',
-                b'0'..=b'9'
-            ]
-        )
-        .then_some(start)
-    })
 }
 
 /// `[main]`, `[ 12%]`, `[3/40]` or `INFO:`.

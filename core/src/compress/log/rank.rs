@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::protect::Mark;
+use super::mark::Mark;
 use super::{Log, render, score};
 
 /// What a gap's marker is expected to take, and the least that one does.

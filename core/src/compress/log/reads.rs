@@ -5,7 +5,7 @@ use std::fmt;
 use super::bytes::Bytes;
 use super::form::Form;
 use super::lines::Line;
-use super::protect::Mark;
+use super::mark::Mark;
 
 /// The text is judged by about this many lines, spread evenly.
 const SAMPLE: usize = 300;

@@ -11,7 +11,7 @@ use foldhash::fast::FixedState;
 use super::bytes::Bytes;
 use super::fold::Noise;
 use super::form::Form;
-use super::protect::Mark;
+use super::mark::Mark;
 use super::{Log, repeats};
 
 // What a line's own mark is worth, where a failure's is 1.
