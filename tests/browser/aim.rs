@@ -102,6 +102,21 @@ fn a_moving_target_is_waited_for() {
 }
 
 #[test]
+fn a_list_that_opened_under_the_pointer_gives_the_item_that_was_named() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<ul onclick='hit(active)'><li onmouseenter='active = `first`'>First<li id=second onmouseenter='active = `second`'>Second</ul>\
+         <script>let active; onkeydown = () => addEventListener('mousemove', () => active = 'first', {once: true})</script>",
+    );
+    b.ok(json!([
+        ["hover", "li:first-child"],
+        ["press", "a"],
+        ["click", "#second"]
+    ]));
+    assert_eq!(b.hits(), "second");
+}
+
+#[test]
 fn a_loading_screen_is_waited_out() {
     let mut b = Browser::start();
     b.show_body(

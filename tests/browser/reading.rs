@@ -140,6 +140,7 @@ fn text_reads_as_the_page_shows_it() {
         ])),
         &["App\nUnexpected token"],
     );
+    has(&b.text(json!(["snapshot", "-i"])), &["Unexpected token"]);
     let colours = b.text(json!(["get", "styles", "p", "--grep", "background-color"]));
     assert_eq!(colours, "background-color: rgba(0, 0, 0, 0)");
 }

@@ -103,7 +103,8 @@ export function clickEffect({ element }) {
   }
   const link = ancestry(element).find((it) => it instanceof HTMLAnchorElement);
   if (link?.protocol === "mailto:") return { kind: "mail", address: link.href };
-  return { kind: link && onlyOpensTab(link, element) ? "new_tab" : "press" };
+  if (link && onlyOpensTab(link, element)) return { kind: "new_tab" };
+  return { kind: !link?.href && element.closest("li, [role=option], [role=menuitem]") ? "list_item" : "press" };
 }
 
 /** The file field that an element stands for, if there is one. @param {{element: Element}} wanted */

@@ -10,6 +10,9 @@ import { Walker } from "./tree.js";
 /** A page with so few elements is read for longer than was asked, so that its pages can be counted exactly. */
 const SMALL_PAGE = { elements: 3000, rooms: 4 };
 
+/** An overlay this short is a question or an error screen, whose controls mean nothing without its words. */
+const MESSAGE_LINES = 40;
+
 /**
  * Nodes with their depth, in the order of their lines.
  *
@@ -48,8 +51,11 @@ export function snapshot({ within, room, controls_only: controlsOnly, urls, grep
   const walk = (isNeedless) => {
     const skips = (/** @type {Element} */ element) => first.includes(element) || isNeedless(element);
     const walker = new Walker({ room: roomToWalk, controlsOnly, skips });
-    const all = [...first, root].flatMap((part) => (part ? walker.walk(part) : []));
-    const wanted = controlsOnly ? controlsOf(all) : all;
+    const wanted = [...first, root].flatMap((part) => {
+      const all = part ? walker.walk(part) : [];
+      const isMessage = part !== root && [...flatten(all)].length <= MESSAGE_LINES;
+      return controlsOnly && !isMessage ? controlsOf(all) : all;
+    });
     return { nodes: grep === null ? wanted : narrowed(wanted, grep, urls), isCutShort: walker.isCutShort };
   };
   const quick = grep === null ? null : walk(surelyLacks(grep));

@@ -29,7 +29,9 @@ const DRAG_STEPS: u8 = 12;
 impl Run<'_> {
     /// `count` is 2 for a double click.
     pub(super) fn click(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
-        let release = match self.query(Query::ClickEffect { element })? {
+        let effect = self.query(Query::ClickEffect { element })?;
+        let is_in_list = matches!(effect, ClickEffect::ListItem);
+        let release = match effect {
             ClickEffect::Mail { address } if button != Button::Right => {
                 bail!(Refusal::Mail(self.session.secrets.text(&address)))
             }
@@ -66,6 +68,10 @@ impl Run<'_> {
             Cause::Press
         };
         let given = self.give(Some(element), cause, |run| {
+            // A list that opened under the resting pointer takes its next move, to anywhere, for a hover there.
+            if let Some(Point { x, y }) = run.view.pointer.filter(|_| is_in_list) {
+                run.point_to(Point { x: x + 1.0, y })?;
+            }
             run.click_ending_with(element, button, count, &release)
         })?;
         ensure!(given.press != Some(Press::Slipped), Refusal::Slipped);

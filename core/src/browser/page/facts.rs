@@ -152,6 +152,8 @@ pub enum ClickEffect {
         list: Ref,
         option: Option<usize>,
     },
+    /// It would choose from a list of the page's, which may follow the pointer.
+    ListItem,
     ColourPicker,
     /// It would go to whatever is in the middle of a frame.
     Frame,
