@@ -43,9 +43,11 @@ pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
     if let Err(error) = lifecycle::prewarm(home, owner) {
         tracing::debug!("the browser was not started early: {error:#}");
     }
+    let downloads = browser::untold_downloads(home, owner);
+    let news = downloads.iter().map(|lines| format!("[aus] {lines}"));
     Ok(Said {
-        model,
-        person: None,
+        model: news.chain(model).reduce(|a, b| format!("{a}\n{b}")),
+        person: downloads,
     })
 }
 
@@ -113,6 +115,11 @@ fn close_unused(home: &Home, owner: &Owner, working: &Working, ended: &[AgentId]
 
 /// The session is over. A process that lives on keeps its task, for Claude Code restarts its server within one.
 pub fn shutdown(home: &Home, owner: &Owner) -> Result<()> {
+    if lifecycle::downloads::finish_first(home, owner).is_some() {
+        // The browser still needs the owner's folders, so they are left to a later sweep.
+        desktop::turn_end(home, owner);
+        return Ok(());
+    }
     let closed = browser::close(home, owner);
     desktop::turn_end(home, owner);
     closed?;

@@ -7,11 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use aus_core::browser::launcher::report::TargetId;
 use aus_core::browser::lifecycle::{Ending, Paths, Plan, RunningBrowser};
+use aus_core::os::awake;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, timeout_at};
 
 use crate::cdp::{Cdp, SessionId};
+use crate::domains::Rules;
 use crate::process::last_words::LastWords;
+use crate::process::wind_down::WindDown;
 use crate::relay::Relay;
 use crate::state::{State, Tab};
 use crate::window::focus::Focus;
@@ -36,6 +39,9 @@ pub struct Browser {
     pub ending: watch::Sender<Option<Ending>>,
     pub last_words: LastWords,
     pub held: Cell<bool>,
+    pub wind_down: Cell<Option<WindDown>>,
+    pub rules: Rules,
+    /// On the clock of `awake`.
     pub last_used: Cell<std::time::Instant>,
     pub in_call: Cell<bool>,
     /// The sessions whose file choosers are intercepted.
@@ -45,7 +51,7 @@ pub struct Browser {
 
 impl Browser {
     pub fn new(record: RunningBrowser, paths: Paths, cdp: Cdp) -> Self {
-        let downloads = record.plan.task.folder(&record.plan.home).join("downloads");
+        let downloads = record.plan.downloads();
         Self {
             focus: Focus::start(&record),
             record,
@@ -60,7 +66,9 @@ impl Browser {
             ending: watch::Sender::new(None),
             last_words: LastWords::default(),
             held: Cell::new(false),
-            last_used: Cell::new(std::time::Instant::now()),
+            wind_down: Cell::new(None),
+            rules: Rules::default(),
+            last_used: Cell::new(awake::now()),
             in_call: Cell::new(false),
             intercepting: RefCell::default(),
         }

@@ -1,32 +1,44 @@
 //! The control socket: core's requests, each answered from what the launcher sees.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use aus_core::browser::launcher::protocol::{Numbered, Request};
 use aus_core::browser::launcher::report::{Page, Report, TargetId};
-use aus_core::browser::lifecycle::Ending;
+use aus_core::browser::lifecycle::{Ending, Paths, Plan};
 use aus_core::browser::page::Ref;
+use aus_core::os::awake;
+use aus_core::os::files::if_present;
 use aus_core::state::owner::AgentId;
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value as raw};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::task::{spawn_blocking, spawn_local};
+use tokio::time::timeout;
 
 use crate::browser::Browser;
 use crate::page::{action, files, report, settle};
+use crate::process::{lifetime, wind_down};
 use crate::window::{tabs, viewport};
 use crate::{logs, page};
 
-pub async fn listen(
-    browser: &'static Browser,
-    socket: std::os::unix::net::UnixListener,
-) -> Result<()> {
-    socket.set_nonblocking(true)?;
-    let socket = UnixListener::from_std(socket)?;
+pub fn bind(plan: &Plan, paths: &Paths) -> Result<UnixListener> {
+    plan.owner.private_sockets(&plan.home)?;
+    if_present(fs_err::remove_file(&paths.control))?;
+    Ok(UnixListener::bind(&paths.control)?)
+}
+
+/// A cleaner of `/tmp` may take the socket away. Without it, the end of a turn could not ask what is on the page.
+pub async fn listen(browser: &'static Browser, mut socket: UnixListener) -> Result<()> {
     loop {
-        spawn_local(serve(browser, socket.accept().await?.0));
+        if let Ok(accepted) = timeout(awake::TICK, socket.accept()).await {
+            spawn_local(serve(browser, accepted?.0));
+        } else if browser.ending.borrow().is_none() && !browser.paths.control.exists() {
+            // The daemon's socket has gone with it, and that is not made again.
+            lifetime::let_go(browser);
+            socket = bind(browser.plan(), &browser.paths)?;
+        }
     }
 }
 
@@ -40,8 +52,11 @@ async fn serve(browser: &'static Browser, stream: UnixStream) {
     {
         holds |= matches!(request, Request::Hold { .. });
         if holds {
-            browser.last_used.set(Instant::now());
+            browser.last_used.set(awake::now());
             browser.in_call.set(!matches!(request, Request::Rest));
+            if browser.in_call.get() {
+                browser.wind_down.set(None);
+            }
         }
         next = tokio::select! {
             biased;
@@ -55,7 +70,8 @@ async fn serve(browser: &'static Browser, stream: UnixStream) {
         };
     }
     if holds {
-        browser.end(Ending::Closed);
+        lifetime::let_go(browser);
+        wind_down::end_after_downloads(browser, Ending::Closed);
     }
 }
 
@@ -103,6 +119,7 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Box<RawVa
             raw(&tabs::show_once(browser, &tab).await?)
         }
         Request::CloseTabs(agent) => raw(&tabs::close_those_of(browser, agent.as_ref()).await?),
+        Request::FinishDownloads => raw(&wind_down::if_downloading(browser, Ending::Closed)),
         Request::IsShared(agent) => raw(&browser
             .state
             .borrow()

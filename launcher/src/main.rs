@@ -6,6 +6,7 @@
 mod browser;
 mod cdp;
 mod control;
+mod domains;
 mod logs;
 mod page;
 mod process;
@@ -16,7 +17,6 @@ mod window;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::fd::AsFd;
-use std::os::unix::net::UnixListener;
 
 use anyhow::{Context, Result};
 use aus_core::browser::lifecycle::{Paths, Plan};
@@ -63,10 +63,9 @@ fn main() -> Result<()> {
 }
 
 fn start(plan: Plan) -> Result<(&'static Browser, Children)> {
-    plan.owner.private_sockets(&plan.home)?;
     let paths = Paths::of(&plan.home, &plan.owner);
-    files::if_present(fs_err::remove_file(&paths.control))?;
-    let control = UnixListener::bind(&paths.control)?;
+    let control = control::bind(&plan, &paths)?;
+    files::if_present(fs_err::remove_file(&paths.let_go))?;
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let secret = format!("/devtools/browser/{}", ids::token()?);
     let address = format!("ws://{}{secret}", port.local_addr()?);

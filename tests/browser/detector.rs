@@ -6,9 +6,10 @@ use serde_json::json;
 use crate::Browser;
 
 const QR: &str = "width=160 height=160 src=/pixel.svg";
+const MENU: &str = "<div hidden><a href=/logout>Leave</a></div>";
 const BOX: &str = "<input maxlength=1 size=1>";
 
-/// Path and page; `@QR`, `@BOX`, `@PROSE` and `@OTHER` (another site) are filled in.
+/// Path and page; `@QR`, `@BOX`, `@MENU`, `@PROSE` and `@OTHER` (another site) are filled in.
 const LOGINS: &[(&str, &str)] = &[
     (
         "/a",
@@ -74,6 +75,27 @@ const LOGINS: &[(&str, &str)] = &[
     ),
     ("/app#/signin", "<input placeholder=Téléphone>"),
     ("/signin", "<img alt=QR @QR>"),
+    (
+        "/sudo",
+        "@MENU<form>Confirm access <input type=password><button>Confirm</button></form>",
+    ),
+    (
+        "/t",
+        "@MENU<input name=title><dialog open><input type=password><button>OK</button></dialog>",
+    ),
+    (
+        "/u",
+        "@MENU<form><input name=user><input type=password><button>Log in</button></form>",
+    ),
+    (
+        "/w",
+        "@MENU<div><h1>Sign in</h1><form><input name=user><input type=password><button>Next</button></form></div>",
+    ),
+    ("/v", "@MENU<div>@BOX@BOX@BOX@BOX@BOX@BOX</div>"),
+    (
+        "/join",
+        "<form><input type=email><input type=password><input type=password><button>Join</button></form>",
+    ),
 ];
 
 const OTHERS: &[(&str, &str)] = &[
@@ -157,6 +179,34 @@ const OTHERS: &[(&str, &str)] = &[
         "/login/done",
         "<p>You are signed in.</p><a href=/>Continue</a>",
     ),
+    (
+        "/19",
+        "<div style='position: absolute; width: 1px; height: 1px; overflow: hidden'><input type=password></div>",
+    ),
+    (
+        "/20",
+        "<form><input type=password><input type=password><input type=password><button>Change</button></form>",
+    ),
+    (
+        "/21",
+        "@MENU<form><input type=url><label>Secret <input type=password></label><button>Add</button></form>",
+    ),
+    (
+        "/22",
+        "@MENU<input type=email><form><input type=password><button>Delete my account</button></form>",
+    ),
+    (
+        "/23",
+        "<label><input type=checkbox name=require-captcha> Ask visitors for a CAPTCHA</label>",
+    ),
+    (
+        "/my/login",
+        "@MENU<form><input type=password><input type=password><button>Change</button></form>",
+    ),
+    (
+        "/settings/oauth2/1",
+        "@MENU<form><input name=application><button>Save</button></form>",
+    ),
 ];
 
 #[test]
@@ -169,6 +219,7 @@ fn logins_are_told_from_other_pages() {
         let html = html
             .replace("@QR", QR)
             .replace("@BOX", BOX)
+            .replace("@MENU", MENU)
             .replace("@PROSE", &prose)
             .replace("@OTHER", &other);
         b.site.page(path.split(['?', '#']).next().unwrap(), &html);

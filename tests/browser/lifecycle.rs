@@ -406,8 +406,27 @@ fn what_is_missing_fails_closed_with_its_cure() {
     std::fs::create_dir(exposed.suite_home().sockets()).unwrap();
     std::fs::set_permissions(
         exposed.suite_home().sockets(),
-        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        std::os::unix::fs::PermissionsExt::from_mode(0o777),
     )
     .unwrap();
     fails(exposed, &["not a private folder"]);
+}
+
+#[test]
+fn a_pages_workers_run() {
+    on_both_versions(|b| {
+        b.show(
+            "/",
+            "<body><script>
+            const script = (text) => URL.createObjectURL(new Blob([text], {type: 'text/javascript'}));
+            const outer = new Worker(script(`new Worker('${script('postMessage(0)')}').onmessage = () => postMessage(0)`));
+            const worklet = new AudioContext().audioWorklet.addModule(script(''));
+            outer.onmessage = () => worklet.then(() => document.body.append('All ran'));
+            </script>",
+        );
+        has(
+            &b.ok(json!([["wait", "--text", "All ran"], ["get", "text"]])),
+            &["All ran"],
+        );
+    });
 }

@@ -85,3 +85,23 @@ fn an_annotated_picture_shows_our_refs() {
     ));
     assert!(!has_marks(&picture(&mut b, json!(["screenshot"]))));
 }
+
+#[test]
+fn a_password_that_the_page_reveals_is_not_in_the_picture() {
+    let mut b = Browser::start();
+    let page = "<input id=secret type=password><input id=plain><p id=echo></p><iframe></iframe>\
+        <button onclick='secret.type = `text`; echo.append(secret.value); frames[0].document.body.append(secret.value)'>Show</button>";
+    let mut after_showing = |password: &str, plain: &str| {
+        b.show("/", page);
+        b.ok(json!([
+            ["fill", "#secret", password],
+            ["fill", "#plain", plain],
+            ["click", "button"]
+        ]));
+        picture(&mut b, json!(["screenshot"]))
+    };
+    let first = after_showing("correct7horse", "same");
+    assert!(first == after_showing("WRONG-8-zebra", "same"));
+    assert!(first != after_showing("correct7horse", "other"));
+    crate::lacks(&b.ok(json!([["get", "html", "body"]])), "style");
+}

@@ -24,6 +24,8 @@ pub enum Part {
 pub enum Fault {
     Kill(Part),
     Freeze(Part),
+    /// All of an owner's processes are stopped, and then go on.
+    Sleep,
     FullDisk,
     SocketsDeleted,
     StateTruncated,
@@ -32,6 +34,9 @@ pub enum Fault {
 
 /// How long the parts are frozen that only the harness or its user could replace.
 const SPELL: Duration = Duration::from_millis(1500);
+
+/// Longer than a browser may take over a simple question.
+const SLEEP: Duration = Duration::from_secs(10);
 
 /// The harness's children whose command line holds `text`.
 pub fn children(harness: Process, text: &str) -> Vec<Process> {
@@ -58,6 +63,7 @@ impl Fault {
             Part::Chrome,
         ];
         let others = [
+            Self::Sleep,
             Self::FullDisk,
             Self::SocketsDeleted,
             Self::StateTruncated,
@@ -96,8 +102,37 @@ impl Fault {
                     victim.signal(Signal::SIGCONT);
                 }
             }
+            Self::Sleep => {
+                let parts = [
+                    Part::Harness,
+                    Part::Server,
+                    Part::Launcher,
+                    Part::Daemon,
+                    Part::Chrome,
+                ];
+                let parts = parts.map(|part| victim(part, browser, turn));
+                let signal_all = |signal| {
+                    parts
+                        .iter()
+                        .flatten()
+                        .filter(|it| it.signal(signal))
+                        .count()
+                };
+                signal_all(Signal::SIGSTOP);
+                std::thread::sleep(SLEEP);
+                return signal_all(Signal::SIGCONT) > 0;
+            }
             Self::FullDisk => world.disk.fill_for(SPELL),
-            Self::SocketsDeleted => return std::fs::remove_dir_all(owner.sockets(home)).is_ok(),
+            Self::SocketsDeleted => {
+                // Chrome writes in it all the time, so it is moved away first.
+                let deleted = world
+                    .sandbox
+                    .root()
+                    .join(format!("deleted-{}", browser.chrome.pid));
+                let is_gone = std::fs::rename(owner.sockets(home), &deleted).is_ok();
+                let _ = std::fs::remove_dir_all(deleted);
+                return is_gone;
+            }
             Self::StateTruncated => {
                 let truncate = |file| std::fs::File::options().write(true).open(file)?.set_len(9);
                 let truncated = files::entries(&owner.folder(home))

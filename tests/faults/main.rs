@@ -21,6 +21,8 @@ use crate::worker::{Tally, Worker};
 
 const OWNERS: usize = 8;
 const KEPT_TASKS: usize = 8;
+/// In the query of every page that is opened.
+const VISITED: &str = "visited0mark";
 const FAILURE: &str = "src/cart.rs:88:9: assertion failed: expected 3 items, found 2";
 
 struct World {
@@ -116,6 +118,16 @@ fn faults_cost_no_orphan_no_result_and_no_other_owner() {
     assert!(
         bystander.is_alive(),
         "a process that is not ours was signalled"
+    );
+
+    let history = world.sandbox.files_containing(VISITED);
+    let history: Vec<_> = history
+        .iter()
+        .filter(|file| file.starts_with(home.path()))
+        .collect();
+    assert!(
+        history.is_empty(),
+        "a page's address is left in {history:?}"
     );
 
     let profiles = files::entries(&home.tasks())

@@ -12,7 +12,7 @@ use aus_rig::{PATIENCE, eventually};
 use serde_json::json;
 
 use crate::fault::{self, Fault, Part};
-use crate::{FAILURE, World};
+use crate::{FAILURE, VISITED, World};
 
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -115,7 +115,8 @@ impl<'a> Worker<'a> {
                 && self
                     .browser()
                     .is_some_and(|now| now.chrome == browser.chrome);
-            let is_aimed_here = fault.is_some_and(|it| it != Fault::PidReused);
+            let is_aimed_here =
+                fault.is_some_and(|it| !matches!(it, Fault::PidReused | Fault::Sleep));
             assert!(
                 is_undisturbed || is_aimed_here || world.disk.was_full_since(room),
                 "{context}: disturbed: {pressed}"
@@ -148,7 +149,7 @@ impl<'a> Worker<'a> {
         loop {
             let (room, token) = (self.world.disk.with_room(), ids::token().unwrap());
             let reply = self.agent.browse(json!([
-                ["open", self.world.site.url("/")],
+                ["open", self.world.site.url(&format!("/?{VISITED}"))],
                 ["fill", "input", token],
                 ["get", "value", "input"]
             ]));

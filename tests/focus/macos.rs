@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use aus_core::os::budget::Budget;
 use aus_core::os::files;
 use aus_core::os::platform::Mac;
-use aus_core::os::platform::notify::Route;
+use aus_core::os::platform::notify::{Notice, Route};
 use aus_core::os::platform::tab_sync::{Consent, Selection};
 use aus_core::state::home::Place;
 use aus_rig::{PATIENCE, Sandbox, tools};
@@ -284,7 +284,9 @@ fn the_branded_helper_is_built_once_and_opened_in_the_background() {
     let fake = FakeMac::with_notifier();
     let home = fake.sandbox.suite_home();
     assert_eq!(
-        fake.mac().notify(&home.join(Place::Notifier)).unwrap(),
+        fake.mac()
+            .notify(Notice::Handoff, &home.join(Place::Notifier))
+            .unwrap(),
         Route::Helper
     );
     let calls = fake.calls();
@@ -317,7 +319,9 @@ fn the_branded_helper_is_built_once_and_opened_in_the_background() {
     assert_eq!(image::load_from_memory(&icon[16..]).unwrap().width(), 128);
 
     assert_eq!(
-        fake.mac().notify(&home.join(Place::Notifier)).unwrap(),
+        fake.mac()
+            .notify(Notice::Handoff, &home.join(Place::Notifier))
+            .unwrap(),
         Route::Helper
     );
     assert_eq!(fake.calls(), calls[5..]);
@@ -330,12 +334,18 @@ fn a_failed_helper_falls_back_to_osascript_and_no_further() {
         let home = fake.sandbox.suite_home();
         fake.program(broken, "exit 1");
         assert_eq!(
-            fake.mac().notify(&home.join(Place::Notifier)).unwrap(),
+            fake.mac()
+                .notify(Notice::Handoff, &home.join(Place::Notifier))
+                .unwrap(),
             Route::Osascript
         );
 
         fake.program("osascript", "exit 1");
-        assert!(fake.mac().notify(&home.join(Place::Notifier)).is_err());
+        assert!(
+            fake.mac()
+                .notify(Notice::Handoff, &home.join(Place::Notifier))
+                .is_err()
+        );
         let calls = fake.calls();
         assert!(
             calls

@@ -15,12 +15,13 @@ pub mod quote;
 mod reply;
 mod status;
 mod tool;
+mod turn;
 pub mod url;
 
-pub(crate) use self::handoff::close_unless_waiting as turn_end;
 pub use self::lifecycle::close;
 pub use self::status::{Status, status};
 pub use self::tool::{specs, tools};
+pub(crate) use self::turn::{end as turn_end, untold_downloads};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

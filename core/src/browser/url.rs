@@ -42,6 +42,10 @@ impl Address {
         self.0.as_str()
     }
 
+    pub fn web_host(&self) -> Option<&str> {
+        self.0.host_str().filter(|_| !self.is_file())
+    }
+
     pub fn is_file(&self) -> bool {
         self.0.scheme() == "file"
     }

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
+use crate::os::awake;
+
 /// Why a wait ended early.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Stopped {
@@ -79,7 +81,7 @@ pub struct Budget {
 impl Budget {
     pub fn of(time: Duration) -> Self {
         Self {
-            deadline: Instant::now() + time,
+            deadline: awake::now() + time,
             cancel: None,
         }
     }
@@ -92,13 +94,13 @@ impl Budget {
     #[must_use]
     pub fn at_most(&self, time: Duration) -> Self {
         Self {
-            deadline: self.deadline.min(Instant::now() + time),
+            deadline: self.deadline.min(awake::now() + time),
             cancel: self.cancel.clone(),
         }
     }
 
     pub fn left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+        self.deadline.saturating_duration_since(awake::now())
     }
 
     pub fn check(&self) -> Result<(), Stopped> {
@@ -135,9 +137,14 @@ impl Budget {
             .map(|(fd, flags)| PollFd::new(fd, flags))
             .collect();
         loop {
-            let timeout = PollTimeout::try_from(self.left() + Duration::from_micros(999))
-                .unwrap_or(PollTimeout::MAX);
-            if poll(&mut fds, timeout) == Err(Errno::EINTR) {
+            let sleep = self.left().min(awake::TICK) + Duration::from_micros(999);
+            let due = Instant::now() + sleep;
+            let polled = poll(
+                &mut fds,
+                PollTimeout::try_from(sleep).unwrap_or(PollTimeout::MAX),
+            );
+            awake::note_waking(due);
+            if polled == Err(Errno::EINTR) {
                 continue;
             }
             match fds[..watched.len()]

@@ -16,6 +16,9 @@ use crate::os::budget::Budget;
 /// What [`set_aside`] adds to a name, before the time.
 pub const DAMAGED: &str = ".damaged-";
 
+/// A disk with fewer free bytes counts as full.
+pub const FULL_BELOW: u64 = 1 << 20;
+
 /// Creates a folder and its missing parents with mode 0700.
 pub fn private_dir(path: &Path) -> Result<()> {
     DirBuilder::new()
@@ -156,4 +159,11 @@ impl Lock {
                 .with_context(|| format!("another process holds {}", path.display()))?;
         }
     }
+}
+
+/// The bytes that can still be written to the disk that holds `path`.
+pub fn free_bytes(path: &Path) -> Option<u64> {
+    let disk = nix::sys::statvfs::statvfs(path).ok()?;
+    #[allow(clippy::useless_conversion, reason = "the count has 32 bits on macOS")]
+    Some(u64::from(disk.blocks_available()) * disk.fragment_size())
 }

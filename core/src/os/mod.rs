@@ -1,5 +1,6 @@
 //! Processes, files, the environment, deadlines, and what differs by platform.
 
+pub mod awake;
 pub mod budget;
 pub mod calendar;
 pub mod channel;

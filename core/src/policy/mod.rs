@@ -2,6 +2,7 @@
 
 pub mod approval;
 pub mod audit;
+pub mod domains;
 pub mod overrides;
 
 use std::collections::BTreeMap;
@@ -43,6 +44,9 @@ pub struct Policy {
     /// What is wrong in the user's file, each with its line and key.
     #[serde(skip)]
     pub mistakes: Vec<String>,
+    /// One of those may be in a list of domains, so nothing may be browsed.
+    #[serde(skip)]
+    pub domains_in_doubt: bool,
 }
 
 impl Policy {
@@ -68,12 +72,17 @@ pub struct Browser {
     /// The longest wait for what an action caused.
     pub settle_seconds: u64,
     pub idle_seconds: u64,
+    /// How long a browser that is to close stays for its downloads. The records of version 0.1.0 lack it.
+    #[serde(default)]
+    pub download_seconds: u64,
     pub keep_task_days: u64,
     pub keep_tasks: usize,
     /// Start Chrome with no window at a prompt, when the last turn used it.
     pub prewarm: bool,
     /// Keep one profile per project folder rather than per task.
     pub project_profile: bool,
+    #[serde(flatten)]
+    pub domains: domains::Domains,
 }
 
 #[derive(Debug, Clone, Deserialize)]

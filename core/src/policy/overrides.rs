@@ -12,7 +12,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
-use super::{Approval, Class, Policy, SHIPPED};
+use super::{Approval, Class, Policy, SHIPPED, domains};
 use crate::os::files;
 use crate::state::home::Home;
 use crate::state::owner::Owner;
@@ -31,9 +31,18 @@ enum Rule {
     BrowserApproval,
     Desktop,
     Protected,
+    Domains,
 }
 
-const EVERY_RULE: &[Rule] = &[Rule::BrowserApproval, Rule::Desktop, Rule::Protected];
+const EVERY_RULE: &[Rule] = &[
+    Rule::BrowserApproval,
+    Rule::Desktop,
+    Rule::Protected,
+    Rule::Domains,
+];
+
+/// A file with none of these words cannot have meant to list domains, so its mistakes leave the browser open.
+const DOMAIN_WORDS: &[&str] = &["domain", "allowed", "allowlist", "block"];
 
 impl Rule {
     fn set_by(key: &str) -> &'static [Self] {
@@ -41,6 +50,7 @@ impl Rule {
             ("approvals", "browser") | ("browser_verbs", _) => &[Self::BrowserApproval],
             ("approvals", "desktop") | ("desktop_tools", _) => &[Self::Desktop],
             ("approvals", _) => &[Self::BrowserApproval, Self::Desktop],
+            ("browser", "allowed_domains" | "blocked_domains") => &[Self::Domains],
             ("loop", "protected") => &[Self::Protected],
             _ => &[],
         }
@@ -57,6 +67,7 @@ impl Rule {
                     .for_each(|class| *class = Class::Forbidden);
             }
             Self::Protected => policy.compress.threshold_bytes = usize::MAX,
+            Self::Domains => policy.domains_in_doubt = true,
         }
     }
 
@@ -65,6 +76,7 @@ impl Rule {
             Self::BrowserApproval => "privileged browser actions are denied",
             Self::Desktop => "the desktop is closed",
             Self::Protected => "nothing is compressed",
+            Self::Domains => "the browser is closed",
         }
     }
 }
@@ -117,9 +129,11 @@ fn lay_over(path: &Path, file: &io::Result<String>) -> Policy {
         .as_deref()
         .unwrap_or_default()
         .trim_start_matches('\u{feff}');
+    let lowercase = text.to_lowercase();
     let mut overlay = Overlay {
         path,
         text,
+        may_list_domains: file.is_err() || DOMAIN_WORDS.iter().any(|it| lowercase.contains(it)),
         merged: serde_json::from_str(SHIPPED).expect("the shipped policy is valid"),
         given: BTreeSet::new(),
         held: BTreeSet::new(),
@@ -155,6 +169,7 @@ fn lay_over(path: &Path, file: &io::Result<String>) -> Policy {
 struct Overlay<'a> {
     path: &'a Path,
     text: &'a str,
+    may_list_domains: bool,
     merged: Value,
     /// The keys that have been set.
     given: BTreeSet<String>,
@@ -227,7 +242,9 @@ impl Overlay<'_> {
     }
 
     fn mistake(&mut self, at: usize, problem: &str, rules: &[Rule]) {
-        self.held.extend(rules);
+        let mut rules = rules.to_vec();
+        rules.retain(|rule| *rule != Rule::Domains || self.may_list_domains);
+        self.held.extend(&rules);
         if self.mistakes.len() < MAX_MISTAKES {
             let line = self.text[..self.text.floor_char_boundary(at)]
                 .matches('\n')
@@ -302,6 +319,7 @@ fn checked(key: &str, shipped: &Value, value: Value) -> Result<Value, String> {
                 range.end()
             ))
         }
+        Value::Array(_) if key.ends_with("_domains") => hosts(value),
         Value::Array(_) => patterns(value),
         _ if key.starts_with("approvals.") => one_of(&["allow", "ask", "deny"]),
         // A class can only be raised.
@@ -327,14 +345,29 @@ fn range(key: &str) -> RangeInclusive<u64> {
     }
 }
 
-fn patterns(value: Value) -> Result<Value, String> {
-    let list = if value.is_string() {
-        Value::Array(vec![value])
-    } else {
-        value
+/// A list of strings. One string stands for a list of one.
+fn texts(value: Value) -> Option<Vec<String>> {
+    match value {
+        Value::String(text) => Some(vec![text]),
+        list => serde_json::from_value(list).ok(),
+    }
+}
+
+fn hosts(value: Value) -> Result<Value, String> {
+    let host = |text: &String| {
+        domains::entry(text).ok_or_else(|| {
+            format!(
+                "\"{}\" is not a domain or an IP address. Give one such as \"example.com\", with no port or path",
+                shown(text)
+            )
+        })
     };
-    let texts: Vec<String> = serde_json::from_value(list)
-        .map_err(|_| "Expected a list of regular expressions".to_owned())?;
+    let texts = texts(value).ok_or("Expected a list of domains")?;
+    texts.iter().map(host).collect()
+}
+
+fn patterns(value: Value) -> Result<Value, String> {
+    let texts = texts(value).ok_or("Expected a list of regular expressions")?;
     // Only the parser: linking the whole engine would add half a millisecond to the start of every shim.
     match texts
         .iter()

@@ -1,7 +1,8 @@
 //! The suite home and its layout, and the short private folder that holds its sockets.
 
+use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -148,7 +149,7 @@ impl Home {
         .into()
     }
 
-    /// Creates [`Self::sockets`], and refuses one that another user could have prepared or could enter.
+    /// Creates [`Self::sockets`], and refuses one that another user could have prepared or written to.
     pub fn private_sockets(&self) -> Result<PathBuf> {
         let path = self.sockets();
         files::private_dir(&path)?;
@@ -156,10 +157,12 @@ impl Home {
         ensure!(
             found.is_dir()
                 && found.uid() == nix::unistd::geteuid().as_raw()
-                && found.mode().trailing_zeros() >= 6,
+                && found.mode() & 0o022 == 0,
             "{} is not a private folder of this user. Remove it, and it will be made again.",
             path.display()
         );
+        // After a cleaner of `/tmp` has been, any program that had a file in it may have made it again.
+        fs_err::set_permissions(&path, Permissions::from_mode(0o700))?;
         Ok(path)
     }
 }

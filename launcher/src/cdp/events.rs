@@ -78,7 +78,11 @@ pub enum DownloadEvent {
         suggested_filename: String,
     },
     #[serde(rename = "Browser.downloadProgress")]
-    Progressed { guid: String, state: DownloadState },
+    Progressed {
+        guid: String,
+        state: DownloadState,
+        received_bytes: f64,
+    },
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

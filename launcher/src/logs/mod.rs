@@ -97,6 +97,7 @@ pub async fn take_faults(browser: &Browser) -> Faults {
         more_errors: all_errors - errors.len(),
         requests,
         errors,
+        ..Faults::default()
     }
 }
 

@@ -77,6 +77,7 @@ async fn route(browser: &Browser, query: &Query, secrets: Option<String>) -> Res
         }
         Query::WheelPoint { .. } => to_raw_value(&aim::for_wheel(&model, &frame, query).await?)?,
         Query::ReadBounds { .. } => to_raw_value(&aim::bounds(&model, &frame, query).await?)?,
+        Query::Veil | Query::Unveil => to_raw_value(&in_every_frame(&model, query).await?)?,
         Query::FrameOf { .. } => {
             links::link_children(&model, &frame).await;
             model.ask(&frame, query).await?
@@ -129,6 +130,15 @@ async fn text(model: &PageModel<'_>, frame: &FrameId, query: &Query) -> Result<T
         }
     }
     Ok(all)
+}
+
+/// A frame that is too busy to answer carries the query out before it next draws.
+async fn in_every_frame(model: &PageModel<'_>, query: &Query) -> Result<()> {
+    let main = model.main_frame();
+    let inside = model.frames_inside(&main);
+    let ask = |inner| timeout(FRAME_BUSY, model.ask_plainly::<()>(inner, query));
+    futures_util::future::join_all(inside.iter().map(ask)).await;
+    model.ask_plainly(&main, query).await
 }
 
 /// The first answer that is neither false nor null, from a frame or from one that is shown inside it.

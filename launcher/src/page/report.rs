@@ -9,8 +9,8 @@ use tokio::time::timeout;
 use super::model::{Blocked, OwnQuery, PageModel};
 use super::{BUSY, FRAME_BUSY, links};
 use crate::browser::Browser;
-use crate::logs;
 use crate::state::Stage;
+use crate::{domains, logs};
 
 /// What the page model says of one frame.
 #[derive(Debug, Default, Deserialize)]
@@ -30,7 +30,8 @@ pub async fn report(browser: &Browser) -> Report {
         Some(target) => describe(browser, target).await.unzip(),
         None => (None, None),
     };
-    let faults = logs::take_faults(browser).await;
+    let mut faults = logs::take_faults(browser).await;
+    faults.blocked = domains::take_blocked(browser).await;
     let mut state = browser.state.borrow_mut();
     secrets
         .get_or_insert_default()

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aus_core::browser::launcher::report::{News, Report};
+use aus_core::browser::launcher::report::Report;
 use futures_util::future::join_all;
 use tokio::time::{Instant, timeout_at};
 
@@ -146,11 +146,10 @@ async fn await_timers(browser: &Browser, deadline: Instant, activity: u64) {
 
 pub async fn await_download(browser: &Browser, most: Duration) -> Report {
     let has_ended = |state: &State| {
-        let is_end = |news: &News| matches!(news, News::Downloaded(_) | News::DownloadFailed(_));
         state
             .news
             .iter()
-            .any(|(agent, news)| *agent == state.agent && is_end(news))
+            .any(|(agent, news)| *agent == state.agent && news.is_of_download())
     };
     browser.comes_true(most, has_ended).await;
     report(browser).await

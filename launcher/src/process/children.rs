@@ -10,21 +10,28 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use aus_core::browser::daemon::{Action, Daemon};
 use aus_core::browser::lifecycle::switches::{self, Window};
-use aus_core::browser::lifecycle::{self, Ending, Paths, Plan, RunningBrowser, profile};
+use aus_core::browser::lifecycle::{self, Ending, Paths, Plan, RunningBrowser, history, profile};
 use aus_core::os::budget::Budget;
 use aus_core::os::files::{self, Lock};
 use aus_core::os::process::{Process, Signal};
 use aus_core::os::{command, env, platform};
 use aus_core::state::home::Place;
 use aus_focus::FilteredDisplay;
+use nix::sys::stat::{Mode, umask};
 use nix::unistd::Pid;
 use serde_json::json;
 
 use crate::browser::Browser;
+use crate::domains;
 
-/// The daemon leaves when it hears nothing for a while, which ends it where a parent's death cannot.
+/// Where a parent's death cannot end the daemon, it leaves when it hears nothing for a while. On Linux that would
+/// only end one whose launcher was stopped, so there the wait is a week.
 const HEARTBEAT: Duration = Duration::from_secs(20);
-const DAEMON_IDLE_MILLIS: &str = "120000";
+const DAEMON_IDLE_MILLIS: &str = if cfg!(target_os = "linux") {
+    "604800000"
+} else {
+    "120000"
+};
 
 pub struct Pipes {
     pub to_chrome: PipeWriter,
@@ -70,6 +77,9 @@ impl Children {
             .env("MAC_CHROMIUM_TMPDIR", &scratch)
             .env("CHROME_CONFIG_HOME", &scratch)
             .env("BREAKPAD_DUMP_LOCATION", &scratch);
+        if cfg!(target_os = "linux") {
+            use_utf8(&mut chrome);
+        }
         if let Some(display) = &display {
             chrome
                 .args(display.switches())
@@ -117,9 +127,21 @@ impl Drop for Children {
                 nix::sys::signal::killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
             let _ = child.wait();
         }
-        profile::clear_leftovers(&self.profile);
+        history::clear(&self.profile);
         let _ = std::fs::remove_dir_all(&self.scratch);
     }
+}
+
+/// Chrome spells file names in its locale's encoding, and gives up a name that does not fit. A locale that is not
+/// installed counts as ASCII, so only this one is sure. The language of pages and fonts stays the person's.
+fn use_utf8(chrome: &mut Command) {
+    let first_set = |names: &[&str]| names.iter().find_map(|name| env::text(name));
+    let language = first_set(&["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"]);
+    let fonts = first_set(&["LC_ALL", "LC_CTYPE", "LANG"]);
+    chrome
+        .env("LC_ALL", "C.UTF-8")
+        .envs(language.map(|it| ("LANGUAGE", it)))
+        .envs(fonts.map(|it| ("FC_LANG", it)));
 }
 
 /// Chrome reads commands from descriptor 3 and writes to 4.
@@ -187,11 +209,17 @@ fn daemon(plan: &Plan, paths: &Paths, address: &str, scratch: &Path) -> Result<C
     ] {
         daemon.env(format!("AGENT_BROWSER_{name}"), value);
     }
-    #[cfg(target_os = "linux")]
+    let in_child = || {
+        // It makes the socket folder again if that is deleted.
+        umask(Mode::S_IRWXG | Mode::S_IRWXO);
+        #[cfg(target_os = "linux")]
+        nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
+        Ok(())
+    };
     #[expect(unsafe_code)]
-    // SAFETY: `prctl` is async-signal-safe.
+    // SAFETY: `umask` and `prctl` are async-signal-safe.
     unsafe {
-        daemon.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?));
+        daemon.pre_exec(in_child);
     }
     Ok(daemon)
 }
@@ -222,7 +250,11 @@ pub async fn await_both(browser: &'static Browser) {
         );
         // Each new tab waits until the launcher listens to it, so that nothing it does goes unseen.
         let tabs = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "page"}]});
-        browser.cdp.call(None, "Target.setAutoAttach", &tabs).await
+        browser
+            .cdp
+            .call(None, "Target.setAutoAttach", &tabs)
+            .await?;
+        domains::enforce(browser).await
     };
     let both = async { chrome.await.and(daemon.await?) };
     let result = both.await.map_err(|error| format!("{error:#}"));

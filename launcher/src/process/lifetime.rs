@@ -1,23 +1,22 @@
 //! Decides when the browser ends, and sees it through. No hook is needed for any of it.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use aus_core::browser::handoff::{self, lease};
 use aus_core::browser::lifecycle::{Ending, RunningBrowser, switches};
 use aus_core::os::budget::Budget;
-use aus_core::os::files;
+use aus_core::os::{awake, files};
 use serde_json::json;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::spawn_blocking;
 
 use super::children::Children;
+use super::wind_down;
 use crate::browser::Browser;
 
 /// How long Chrome gets to save its cookies and leave.
 const CLOSING: Duration = Duration::from_millis(2500);
-
-const TICK: Duration = Duration::from_millis(500);
 
 pub fn signals() -> Result<[Signal; 3]> {
     Ok([
@@ -41,6 +40,7 @@ pub async fn run(
         _ = hup.recv() => Ending::Closed,
         ending = watch(browser) => ending,
     };
+    browser.end(ending);
     tracing::debug!("ending: {ending:?}");
 
     if let Some(Err(why)) = &*browser.ready.borrow() {
@@ -50,6 +50,7 @@ pub async fn run(
         let _ = files::write_json(&browser.paths.ending, &ending);
     }
     let _ = std::fs::remove_file(&browser.paths.control);
+    wind_down::cancel_downloads(browser);
     browser.cdp.send(None, "Browser.close", &json!({}));
     let chrome = browser.record.chrome;
     let _ = spawn_blocking(move || chrome.wait_exit(&Budget::of(CLOSING))).await;
@@ -60,6 +61,7 @@ pub async fn run(
         let _ = files::write_json(&browser.paths.last_words, &said);
     }
     drop(children);
+    let has_lost_download = wind_down::leave_news(browser);
     // The daemon's files, one of which holds a URL.
     let is_daemons = |path: &std::path::PathBuf| {
         path.file_stem()
@@ -71,6 +73,14 @@ pub async fn run(
         let _ = std::fs::remove_file(path);
     }
     let _ = std::fs::remove_file(&browser.paths.record);
+    if has_lost_download && browser.wind_down.get().is_some() {
+        wind_down::announce_failure(browser);
+    }
+}
+
+/// No server can take the browser up from now on, so the next that needs one must start its own.
+pub fn let_go(browser: &Browser) {
+    let _ = std::fs::File::create(&browser.paths.let_go);
 }
 
 /// Watches what gives no event: the owner's life, the idle timer and the lease.
@@ -83,9 +93,14 @@ async fn watch(browser: &'static Browser) -> Ending {
     } = &browser.record;
     let (home, owner) = (&plan.home, &plan.owner);
     loop {
-        tokio::time::sleep(TICK).await;
+        let due = Instant::now() + awake::TICK;
+        tokio::time::sleep_until(due.into()).await;
+        awake::note_waking(due);
+        if let Some(ending) = wind_down::due(browser) {
+            return ending;
+        }
         if !owner.process.is_alive() {
-            return Ending::Closed;
+            wind_down::end_after_downloads(browser, Ending::Closed);
         }
         if browser.ready.borrow().is_some() && !(chrome.is_alive() && daemon.is_alive()) {
             return Ending::Crashed;
@@ -93,6 +108,7 @@ async fn watch(browser: &'static Browser) -> Ending {
         if RunningBrowser::read(home, owner).is_none() {
             let _ = files::write_json(&browser.paths.record, &browser.record);
         }
+        let idle = awake::now().saturating_duration_since(browser.last_used.get());
         // A call that has run past its deadline has a frozen server.
         let allowed = plan.policy.idle_seconds
             + if browser.in_call.get() {
@@ -103,14 +119,14 @@ async fn watch(browser: &'static Browser) -> Ending {
         match lease::read(home, owner).filter(|lease| lease.is_waiting() && lease.chrome == *chrome)
         {
             Some(lease) if lease.has_expired() => return Ending::LeaseExpired,
-            Some(_) => browser.last_used.set(std::time::Instant::now()),
-            None if browser.last_used.get().elapsed().as_secs() < allowed => {}
+            Some(_) => browser.last_used.set(awake::now()),
+            None if idle.as_secs() < allowed || browser.wind_down.get().is_some() => {}
             // Where no event may come, idleness is the end of a turn, and that may begin a handoff.
             None if !owner.harness.always_sends_events()
                 && spawn_blocking(|| handoff::turn_end(home, owner))
                     .await
                     .is_ok_and(|waits| matches!(waits, Ok(Some(_)))) => {}
-            None => return Ending::Idle,
+            None => wind_down::end_after_downloads(browser, Ending::Idle),
         }
     }
 }

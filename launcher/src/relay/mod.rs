@@ -19,8 +19,8 @@ use tokio::task::spawn_local;
 use crate::browser::Browser;
 use crate::cdp::events::Event;
 use crate::cdp::{self, SessionId};
-use crate::scripts;
 use crate::state::Effect;
+use crate::{domains, scripts};
 
 #[derive(Default)]
 pub struct Relay {
@@ -111,14 +111,19 @@ fn route_event(browser: &Browser, message: Vec<u8>) {
     };
     tracing::debug!("chrome: {method}");
     browser.focus.see_event(&method);
+    domains::see(browser, &method, session.as_ref());
     let event = Event::parse(&method, &message);
     let effect = event.and_then(|event| browser.state.borrow_mut().see(event, session.as_ref()));
     let mut relay = browser.relay.borrow_mut();
-    if concerns_daemon(&method, session.as_ref()) {
+    let is_worker = matches!(effect, Some(Effect::Attached { is_page: false, .. }));
+    if concerns_daemon(&method, session.as_ref()) && !is_worker {
         relay.pass(message);
     }
     match effect {
         Some(Effect::Attached { session, is_page }) => {
+            if is_page {
+                domains::start_in(browser, &session);
+            }
             scripts::start_in(&browser.cdp, &session, is_page);
         }
         Some(Effect::Blocked) => relay.release(|session| browser.state.borrow().blocked(session)),

@@ -233,7 +233,8 @@ export function changes({ watch }) {
   const before = baseline;
   baseline = null;
   if (!activity || before?.watch !== watch) return null;
-  const after = linesOf([document.documentElement], (element) => before.skipped.has(element));
+  // After `document.open()` there is no element at all.
+  const after = linesOf([...document.children], (element) => before.skipped.has(element));
   const inFront = [...overlays(), ...activity.announcements.map((it) => it.element)];
   const isUrgent = (/** @type {Line} */ { node, urgent }) =>
     urgent || node.states.invalid !== undefined || inFront.some((it) => contains(it, node.element));

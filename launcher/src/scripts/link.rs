@@ -47,6 +47,7 @@ const MODULES: &[(&str, &str)] = modules![
     "text.js",
     "tidy.js",
     "tree.js",
+    "veil.js",
     "visibility.js",
     "vitals.js",
 ];

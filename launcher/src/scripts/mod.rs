@@ -71,8 +71,10 @@ pub fn start_in(cdp: &Cdp, session: &SessionId, is_page: bool) {
             "Emulation.setFocusEmulationEnabled",
             json!({"enabled": true}),
         );
-        let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
-        send("Target.setAutoAttach", frames);
+        // Workers are made to wait too, whatever the filter says, and only one that is attached can be let go.
+        let kinds = ["iframe", "worker", "worklet"].map(|kind| json!({"type": kind}));
+        let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": kinds});
+        send("Target.setAutoAttach", children);
     }
     send("Runtime.runIfWaitingForDebugger", json!({}));
 }

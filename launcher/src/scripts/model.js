@@ -36,6 +36,7 @@ import { elementOf, frameElement, linkFrame, nextNumber, numberFrom } from "./re
 import { forgetScrolled, noteScrolled, scrollIntoView, scrollPosition, wheelPoint } from "./scroll.js";
 import { isSecret, setKnownSecrets } from "./secrets.js";
 import { snapshot } from "./snapshot.js";
+import { unveil, veil } from "./veil.js";
 import { isPerceptible } from "./visibility.js";
 import { vitals } from "./vitals.js";
 
@@ -112,6 +113,8 @@ const QUERIES = {
   settle: ({ millis }) => settled(millis),
   showsText,
   snapshot,
+  unveil,
+  veil,
   viewport,
   vitals,
   wheelPoint,

@@ -19,6 +19,10 @@ export function setKnownSecrets(pattern) {
   if (pattern !== (known?.source ?? null)) known = pattern ? new RegExp(pattern, "gu") : null;
 }
 
+export function knowsSecrets() {
+  return known !== null;
+}
+
 /** Text to search in: no search finds a secret, or a part of one. @param {string} text */
 export function concealed(text) {
   return known ? text.replace(known, "•••") : text;

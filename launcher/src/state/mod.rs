@@ -315,8 +315,12 @@ impl State {
                 self.downloads
                     .begin(guid, suggested_filename, agent, is_awaited);
             }
-            DownloadEvent::Progressed { guid, state } => {
-                if let Some((agent, news)) = self.downloads.progress(&guid, state) {
+            DownloadEvent::Progressed {
+                guid,
+                state,
+                received_bytes,
+            } => {
+                if let Some((agent, news)) = self.downloads.progress(&guid, state, received_bytes) {
                     self.add_news(agent, news);
                 }
             }

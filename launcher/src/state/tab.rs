@@ -50,6 +50,8 @@ pub struct Tab {
     /// That of the last request that was answered under an untrusted certificate, of those that could bring one.
     untrusted: Option<String>,
     expected_loader: String,
+    /// Why a document last failed to load. It may have been a frame's, so it counts only if an error page follows.
+    last_failure: Option<String>,
 }
 
 impl Tab {
@@ -87,9 +89,8 @@ impl Tab {
         self.network.adopt(&frame.loader_id, document);
         self.loading_frames.clear();
         self.scope = None;
-        if frame.unreachable_url.is_none() {
-            self.failure = None;
-        }
+        let is_error_page = frame.unreachable_url.is_some();
+        self.failure = self.last_failure.clone().filter(|_| is_error_page);
     }
 
     /// Whether a request is for the tab's next document. It is noted if so.
@@ -115,7 +116,7 @@ impl Tab {
             && !failure.canceled
             && self.stage == Stage::Started
         {
-            self.failure = Some(failure.error_text.clone());
+            self.last_failure = Some(failure.error_text.clone());
         }
     }
 

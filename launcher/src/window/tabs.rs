@@ -5,20 +5,26 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use aus_core::browser::launcher::report::TargetId;
-use aus_core::browser::lifecycle::{self, Ending};
+use aus_core::browser::lifecycle::Ending;
 use aus_core::os::budget::Budget;
-use aus_core::os::files;
 use aus_core::os::platform::tab_sync::{self, Selection};
 use aus_core::state::owner::AgentId;
 use serde_json::json;
 use tokio::sync::Mutex;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use crate::browser::Browser;
 use crate::cdp::SessionId;
+use crate::process::extension::Extension;
+use crate::process::wind_down;
 use crate::state::State;
 
-const WORKER: &str = "aus-select.js";
+const EXTENSION: Extension = Extension {
+    name: "tabs",
+    manifest: include_str!("extension/manifest.json"),
+    worker: include_str!("extension/worker.js"),
+    function: "select",
+};
 const PATIENCE: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
@@ -79,7 +85,7 @@ async fn select(browser: &Browser, target: &TargetId) -> Result<()> {
         let mut worker = browser.tabs.worker.lock().await;
         let session = match worker.take() {
             Some(session) => session,
-            None => load_extension(browser).await?,
+            None => EXTENSION.load(browser).await?,
         };
         browser
             .cdp
@@ -93,62 +99,6 @@ async fn select(browser: &Browser, target: &TargetId) -> Result<()> {
         .map_err(Into::into)
         .flatten()
         .context("The tab could not be shown")
-}
-
-/// Returns a session on the worker, which also keeps Chrome from stopping it.
-async fn load_extension(browser: &Browser) -> Result<SessionId> {
-    let folder = lifecycle::scratch(&browser.plan().home, &browser.plan().owner).join("extension");
-    files::write_atomic(
-        &folder.join("manifest.json"),
-        include_bytes!("extension/manifest.json"),
-    )?;
-    files::write_atomic(
-        &folder.join(WORKER),
-        include_bytes!("extension/aus-select.js"),
-    )?;
-    let loaded = browser
-        .cdp
-        .call(None, "Extensions.loadUnpacked", &json!({"path": folder}))
-        .await?;
-    let url = format!(
-        "chrome-extension://{}/{WORKER}",
-        loaded["id"].as_str().unwrap_or_default()
-    );
-    let mut session = None;
-    loop {
-        if session.is_none() {
-            let targets = browser
-                .cdp
-                .call(
-                    None,
-                    "Target.getTargets",
-                    &json!({"filter": [{"type": "service_worker"}]}),
-                )
-                .await?;
-            if let Some(worker) = targets["targetInfos"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .find(|info| info["url"] == url)
-            {
-                let attach = json!({"targetId": worker["targetId"], "flatten": true});
-                let mut attached = browser
-                    .cdp
-                    .call(None, "Target.attachToTarget", &attach)
-                    .await?;
-                session = Some(serde_json::from_value::<SessionId>(
-                    attached["sessionId"].take(),
-                )?);
-            }
-        }
-        // No event says that a worker's script has run.
-        if let Some(session) = &session
-            && browser.cdp.evaluate(session, "typeof select").await? == "function"
-        {
-            return Ok(session.clone());
-        }
-        sleep(Duration::from_millis(3)).await;
-    }
 }
 
 /// The first navigation's invariant: no tab but the driven one and the popups of pages.
@@ -175,7 +125,7 @@ pub async fn close_those_of(browser: &Browser, agent: Option<&AgentId>) -> Resul
         browser.state.borrow().tabs.len(),
     );
     if count == all && all > 0 {
-        browser.end(Ending::Closed);
+        wind_down::end_after_downloads(browser, Ending::Closed);
         return Ok(());
     }
     close(browser, theirs).await

@@ -111,7 +111,11 @@ impl<'a> Run<'a> {
             desktop::stop_sidecars(self.home);
         }
         let owners = owner::records(self.home).filter(|_| browsers);
-        let end = |record: owner::OwnerRecord| events::shutdown(self.home, &record.owner);
+        let end = |record: owner::OwnerRecord| {
+            // Even one that is downloading.
+            aus_core::browser::close(self.home, &record.owner)?;
+            events::shutdown(self.home, &record.owner)
+        };
         owners.map(end).fold(Ok(()), Result::and)
     }
 

@@ -143,6 +143,7 @@ impl Run<'_> {
         self.view.remembered = None;
         if !matches!(action, Action::Resume) {
             self.view.downloaded.clear();
+            self.view.has_lost_download = false;
         }
         if let Some(watch) = &mut self.watch {
             watch.has_begun = true;

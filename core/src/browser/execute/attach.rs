@@ -9,25 +9,29 @@ use super::session::View;
 use super::{Live, Run};
 use crate::browser::command::{Command, Navigation, TabCommand};
 use crate::browser::daemon::{Action, Daemon};
-use crate::browser::handoff::{self, lease};
+use crate::browser::handoff::lease;
 use crate::browser::launcher::PROMPTLY;
 use crate::browser::launcher::protocol::Request;
-use crate::browser::lifecycle::{self, Ending, Paths, Plan};
+use crate::browser::lifecycle::{self, Ending, Paths, Plan, downloads};
 use crate::browser::page::Ref;
 use crate::browser::quote::{cut, quote};
 use crate::browser::reply::{Event, Refusal, credentials};
+use crate::browser::turn::{self, KeptOpen};
 use crate::os::budget::{Budget, Stopped};
 use crate::os::{channel, files, platform};
 
 impl Run<'_> {
     /// On return the agent has a tab in a running browser, and has been told what changed since its last step.
     pub(super) fn attach(&mut self, command: &Command) -> Result<()> {
+        self.follow_domains()?;
         if self.session.live.is_some() && !self.has_seen {
             self.catch_up()?;
         }
         if self.session.live.is_some() && self.view.current.is_some() {
             return Ok(());
         }
+        let untold = downloads::take_news(&Paths::of(self.call.home, self.call.owner));
+        self.events.extend(untold.into_iter().map(Event::News));
         let gone = self.gone();
         if !matches!(
             command,
@@ -204,8 +208,11 @@ impl Run<'_> {
         {
             self.ask::<()>(Request::CloseTabs(agent))?;
             self.view = View::default();
-        } else if handoff::close_unless_waiting(home, owner)?.is_some() {
-            self.report(Event::KeptOpen);
+        } else if let Some(kept) = turn::close_unless_waiting(home, owner)? {
+            self.report(match kept {
+                KeptOpen::ForPerson(_) => Event::KeptOpen,
+                KeptOpen::ForDownloads(line) => Event::Notice(self.session.secrets.text(&line)),
+            });
             return Ok(());
         } else {
             self.session.live = None;

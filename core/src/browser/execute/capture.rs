@@ -62,6 +62,7 @@ impl Run<'_> {
         } else {
             Vec::new()
         };
+        self.query::<()>(Query::Veil)?;
         let saved = self.save(
             &to.path,
             &Action::Screenshot {
@@ -70,6 +71,7 @@ impl Run<'_> {
                 whole_page,
             },
         );
+        self.query::<()>(Query::Unveil)?;
         if *annotate {
             self.query::<()>(Query::ClearMarks)?;
         }
@@ -143,15 +145,14 @@ impl Run<'_> {
 
     /// The last action's download, which may have ended already.
     pub(super) fn await_download(&mut self, millis: u64) -> Result<PathBuf> {
-        if self.view.downloaded.is_empty() {
+        if self.view.downloaded.is_empty() && !self.view.has_lost_download {
             self.observe(Request::AwaitDownload { millis }, Cause::Expected)?;
         }
-        Ok(self
-            .view
-            .downloaded
-            .last()
-            .ok_or(Refusal::NoDownload)?
-            .clone())
+        match self.view.downloaded.last() {
+            Some(file) => Ok(file.clone()),
+            None if self.view.has_lost_download => Err(Refusal::DownloadFailed.into()),
+            None => Err(Refusal::NoDownload.into()),
+        }
     }
 
     /// A screenshot can be taken again, so one in the task's folder may be replaced. No other file is.

@@ -7,6 +7,7 @@ mod attach;
 mod auth;
 mod capture;
 mod choices;
+mod domains;
 mod inspect;
 mod navigate;
 mod observe;

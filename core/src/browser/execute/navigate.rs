@@ -30,6 +30,7 @@ impl Run<'_> {
     }
 
     pub(super) fn open(&mut self, address: &Address) -> Result<()> {
+        self.refuse_if_banned(address)?;
         self.go(&daemon::Action::Navigate(address.as_str()))?;
         self.surprise = None;
         if address.is_file() {

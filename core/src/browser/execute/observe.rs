@@ -85,6 +85,7 @@ impl Run<'_> {
             if let News::Downloaded(path) = &news {
                 self.view.downloaded.push(path.clone());
             }
+            self.view.has_lost_download |= matches!(news, News::DownloadFailed(..));
             asides.push(Event::News(news));
         }
         if let Some(page) = &report.page {

@@ -57,6 +57,8 @@ pub(super) struct View {
     pub approved_file: Option<String>,
     /// The files that have been downloaded since the last action began.
     pub downloaded: Vec<PathBuf>,
+    /// Whether one has failed in that time.
+    pub has_lost_download: bool,
     /// The last long text that was shown, so that its pages fit together.
     pub remembered: Option<Remembered>,
 }

@@ -55,6 +55,7 @@ impl Run<'_> {
     }
 
     fn new_tab(&mut self, address: &Address, label: Option<&str>) -> Result<()> {
+        self.refuse_if_banned(address)?;
         if let Some(label) = label {
             ensure!(
                 self.tab_named(label).is_err(),

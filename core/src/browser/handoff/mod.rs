@@ -95,17 +95,6 @@ pub(crate) fn start(
     present::present(home, owner, lease)
 }
 
-/// Closes the browser, unless it waits for the person: then it returns what they are to be told.
-pub(crate) fn close_unless_waiting(home: &Home, owner: &Owner) -> Result<Option<String>> {
-    let waiting =
-        turn_end(home, owner).inspect_err(|error| tracing::warn!("no handoff: {error:#}"));
-    let waiting = waiting.unwrap_or_default();
-    if waiting.is_none() {
-        lifecycle::close(home, owner)?;
-    }
-    Ok(waiting)
-}
-
 /// At the end of a turn: the line for the person, if the browser is to wait for them.
 pub fn turn_end(home: &Home, owner: &Owner) -> Result<Option<String>> {
     let Some(record) = RunningBrowser::running(home, owner).filter(|record| record.plan.visible)

@@ -8,7 +8,8 @@ use crate::browser::launcher::protocol::Request;
 use crate::browser::launcher::report::{Page, TargetId};
 use crate::browser::launcher::{Launcher, PROMPTLY};
 use crate::os::budget::Budget;
-use crate::os::{env, platform};
+use crate::os::env;
+use crate::os::platform::notify::{self, Notice};
 use crate::state::home::{Home, Place};
 use crate::state::owner::{self, Owner};
 
@@ -46,7 +47,7 @@ pub(super) fn present(home: &Home, owner: &Owner, mut lease: Lease) -> Result<St
         select(&mut launcher, &lease.target);
         let shown = match presentation.as_ref().unwrap_or(&Presentation::Notify) {
             Presentation::Notify => {
-                platform::notify::handoff(&home.join(Place::Notifier)).map(drop)
+                notify::post(Notice::Handoff, &home.join(Place::Notifier)).map(drop)
             }
             Presentation::Foreground => launcher
                 .ask::<bool>(Request::Activate, &Budget::of(PROMPTLY))

@@ -73,6 +73,8 @@ pub enum Request {
     Show(TargetId),
     /// Closes this agent's tabs, and with the last tab the browser: `()`.
     CloseTabs(Option<AgentId>),
+    /// If downloads are running, the browser closes after them unless it is used again. Their names: `Vec<String>`.
+    FinishDownloads,
     /// Whether any agent but this one has tabs: `bool`.
     IsShared(Option<AgentId>),
     /// Closes each tab that neither is driven nor was opened by a page, and verifies the viewport: `()`.

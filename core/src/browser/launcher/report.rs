@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::logs::{Exchange, Message};
 use crate::browser::page::facts::Press;
 use crate::browser::page::login::Signal;
+use crate::policy::domains::Ban;
 
 /// Chrome's name for a tab.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -93,8 +94,23 @@ pub struct Dialog {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum News {
     Downloaded(PathBuf),
-    DownloadFailed(String),
+    DownloadFailed(String, DownloadFailure),
     FileChooser,
+}
+
+impl News {
+    pub fn is_of_download(&self) -> bool {
+        matches!(self, Self::Downloaded(_) | Self::DownloadFailed(..))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DownloadFailure {
+    Interrupted,
+    DiskFull,
+    /// It outlasted the time that a closing browser waits.
+    TooSlow,
+    BrowserEnded,
 }
 
 /// What has gone wrong in the driven tab since the last report: the first few of each kind, and a count of the rest.
@@ -104,4 +120,6 @@ pub struct Faults {
     pub more_requests: usize,
     pub errors: Vec<Message>,
     pub more_errors: usize,
+    /// The hosts that the policy kept any of the agent's tabs from reaching.
+    pub blocked: Vec<(String, Ban)>,
 }

@@ -15,17 +15,21 @@ pub enum Ending {
     LeaseExpired,
     WindowClosed,
     Crashed,
+    DomainsChanged,
 }
 
 /// Why the owner's last browser is no longer there, in words for the model.
 pub(crate) fn why_gone(home: &Home, owner: &Owner) -> (Ending, &'static str) {
     let ending = files::read_json(&Paths::of(home, owner).ending).unwrap_or(Ending::Crashed);
+    let is_disk_full = files::free_bytes(home.path()).is_some_and(|free| free < files::FULL_BELOW);
     let words = match ending {
         Ending::Closed => "was closed, as it is at the end of each turn",
         Ending::Idle => "was closed after standing idle",
         Ending::LeaseExpired => "was closed because the login handoff expired",
         Ending::WindowClosed => "window was closed, by the person or by the page",
+        Ending::Crashed if is_disk_full => "ended, because the disk of the suite home is full",
         Ending::Crashed => "crashed or was killed",
+        Ending::DomainsChanged => "was closed because the policy's lists of domains changed",
     };
     (ending, words)
 }

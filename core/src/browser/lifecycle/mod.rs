@@ -1,6 +1,8 @@
 //! Starts an owner's browser, and closes it so that it is verifiably gone.
 
+pub mod downloads;
 mod ending;
+pub mod history;
 mod plan;
 pub mod profile;
 mod record;
@@ -47,7 +49,7 @@ pub(super) fn ensure(plan: &Plan, budget: &Budget) -> Result<RunningBrowser> {
         files::write_json(&paths.used, plan)?;
     }
     if let Some(record) = RunningBrowser::running(home, owner)
-        .filter(|record| record.plan == *plan && paths.control.exists())
+        .filter(|record| record.plan == *plan && paths.control.exists() && !paths.let_go.exists())
     {
         return Ok(record);
     }
@@ -129,10 +131,13 @@ pub(crate) fn close_locked(home: &Home, owner: &Owner) -> Result<()> {
     let paths = Paths::of(home, owner);
     if let Some(record) = RunningBrowser::read(home, owner).or_else(|| mended(&paths)) {
         end(&record)?;
-        profile::clear_leftovers(&record.profile);
+        // Another agent's browser may have taken the profile since.
+        if let Ok(Some(_unused)) = profile::try_lock(&record.profile) {
+            history::clear(&record.profile);
+        }
         let _ = std::fs::remove_dir_all(scratch(home, owner));
     }
-    for path in [paths.record, paths.control, paths.lease] {
+    for path in [paths.record, paths.control, paths.let_go, paths.lease] {
         files::if_present(fs_err::remove_file(path))?;
     }
     Ok(())

@@ -71,6 +71,10 @@ impl Plan {
         cfg!(target_os = "linux") && self.visible && self.prevent_focus && !self.skips_x_filter
     }
 
+    pub fn downloads(&self) -> PathBuf {
+        self.task.folder(&self.home).join("downloads")
+    }
+
     /// The agent-browser to run: the patched copy, made if need be, or in diagnostic mode the stock one.
     pub fn runtime(&self) -> Result<PathBuf> {
         if !self.prevent_focus {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
+use super::history;
 use super::switches::Window;
 use crate::os::budget::Budget;
 use crate::os::files::{self, Lock};
@@ -13,12 +14,16 @@ use crate::os::process::Process;
 /// Takes the first of the profiles that no other browser of the suite has.
 pub fn take(candidates: &[PathBuf]) -> Result<(PathBuf, Lock)> {
     for profile in candidates {
-        if let Some(lock) = Lock::try_take(&profile.with_extension("lock"))? {
+        if let Some(lock) = try_lock(profile)? {
             clear_chrome_lock(profile)?;
             return Ok((profile.clone(), lock));
         }
     }
     bail!("Another browser is using this task's profile. Close it, then try again.")
+}
+
+pub(super) fn try_lock(profile: &Path) -> Result<Option<Lock>> {
+    Lock::try_take(&profile.with_extension("lock"))
 }
 
 /// A second Chrome on a locked profile would only open a window in the first.
@@ -59,7 +64,13 @@ fn wanted(window: Window) -> Value {
         "browser": {"window_placement": {
             "left": window.left, "top": window.top,
             "right": window.left + window.width, "bottom": window.top + window.height, "maximized": false,
-        }},
+        }, "enable_spellchecking": false},
+        // Nothing is looked up, fetched or connected to on Chrome's own account.
+        "alternate_error_pages": {"enabled": false},
+        "net": {"network_prediction_options": 2},
+        "safebrowsing": {"enabled": false},
+        "search": {"suggest_enabled": false},
+        "spellcheck": {"dictionaries": [], "dictionary": ""},
         "translate": {"enabled": false},
         // No bubbles over the page, and nothing that is typed or visited is remembered.
         "credentials_enable_service": false,
@@ -71,6 +82,7 @@ fn wanted(window: Window) -> Value {
         "plugins": {"always_open_pdf_externally": true},
         "profile": {
             "exit_type": "Normal",
+            "password_manager_leak_detection": false,
             // The clipboard is the person's, and a page that asks to read it would wait on the prompt for ever.
             "default_content_setting_values": {"clipboard": BLOCK},
         },
@@ -79,7 +91,7 @@ fn wanted(window: Window) -> Value {
 
 /// Merges the suite's preferences into the profile. One that has them already is not written.
 pub fn prepare(profile: &Path, window: Window) -> Result<()> {
-    clear_leftovers(profile);
+    history::clear(profile);
     let path = profile.join("Default/Preferences");
     let stored = files::if_present(fs_err::read(&path))?;
     let parsed = stored
@@ -102,21 +114,6 @@ pub fn prepare(profile: &Path, window: Window) -> Result<()> {
         files::write_json(&path, &preferences)?;
     }
     Ok(())
-}
-
-/// Chrome restores the last session so that session cookies last. Its saved tabs, which also hold what was typed
-/// into forms, must not come back with them. And it leaves 4 MB of metrics at each launch, which nothing removes.
-pub fn clear_leftovers(profile: &Path) {
-    let is_sessions = |path: &PathBuf| {
-        path.file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"Sessions"))
-    };
-    for folder in files::entries(&profile.join("Default"))
-        .filter(is_sessions)
-        .chain([profile.join("BrowserMetrics")])
-    {
-        let _ = std::fs::remove_dir_all(folder);
-    }
 }
 
 /// Returns whether anything changed.

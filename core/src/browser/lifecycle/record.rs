@@ -32,6 +32,10 @@ pub struct Paths {
     pub failure: PathBuf,
     /// What Chrome said as it crashed.
     pub last_words: PathBuf,
+    /// How downloads ended after the last reply.
+    pub downloads: PathBuf,
+    /// It is there once no server can take the browser up, though it may stay for a download.
+    pub let_go: PathBuf,
     /// The plan of a turn that used the browser, left for the next prompt to start it early.
     pub used: PathBuf,
     /// agent-browser's name for the session.
@@ -52,6 +56,8 @@ impl Paths {
                 .join(format!("{}.json", owner.name())),
             failure: folder.join("failure.json"),
             last_words: folder.join("last-words.json"),
+            downloads: folder.join("downloads.json"),
+            let_go: folder.join("let-go"),
             used: folder.join("used.json"),
             control: sockets.join("launcher.sock"),
             daemon: sockets.join(format!("{session}.sock")),

@@ -81,9 +81,16 @@ const ALWAYS: &[&str] = &[
     "--disable-breakpad",
     "--metrics-recording-only",
     "--disable-back-forward-cache",
+    "--disable-domain-reliability",
+    // No switch turns these services off, so they get a port to which Chrome refuses to connect.
+    "--component-updater=url-source=http://127.0.0.1:1/",
+    "--gaia-url=http://127.0.0.1:1/",
+    "--gcm-checkin-url=http://127.0.0.1:1/",
+    // The cache is in the temporary folder, which may be memory.
+    "--disk-cache-size=134217728",
 ];
 
-/// Features that start processes or wait for frames on behalf of a person who is not there.
+/// Features that call a server, start processes or wait for frames on behalf of a person who is not there.
 const DISABLED_FEATURES: &[&str] = &[
     "AutofillServerCommunication",
     "BackForwardCache",
@@ -94,6 +101,8 @@ const DISABLED_FEATURES: &[&str] = &[
     // On macOS Chrome would clone its bundle at launch, and remove the clone only on a clean exit.
     "MacAppCodeSignClone",
     "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationGuideOnDeviceModel",
     "OptimizationHints",
     "PaintHolding",
     "PreloadTopChromeWebUI",
@@ -103,15 +112,32 @@ const DISABLED_FEATURES: &[&str] = &[
     "WebUIOmniboxPopup",
 ];
 
+/// Features by which a page has Chrome itself make a request, which the rules for domains would not see.
+const UNSEEN_REQUESTS: &[&str] = &[
+    "BackgroundFetch",
+    "FedCm",
+    "NetworkErrorLogging",
+    "Reporting",
+    "ServiceWorkerPaymentApps",
+    "WebPayments",
+];
+
 /// `translate_policy` says that a policy already turns translation off, so that no switch need.
 pub fn all(plan: &Plan, profile: &Path, window: Window, translate_policy: bool) -> Vec<OsString> {
     let translate = (!translate_policy).then_some("Translate");
-    let disabled: Vec<_> = DISABLED_FEATURES.iter().copied().chain(translate).collect();
+    let mut disabled: Vec<_> = DISABLED_FEATURES.iter().copied().chain(translate).collect();
+    if plan.policy.domains.restrict_anything() {
+        disabled.extend(UNSEEN_REQUESTS);
+    }
+    // It holds whole URLs and pages, so it goes when the browser does.
+    let mut cache = OsString::from("--disk-cache-dir=");
+    cache.push(super::scratch(&plan.home, &plan.owner).join("cache"));
     let mut user_data = OsString::from("--user-data-dir=");
     user_data.push(profile);
     let mut switches: Vec<OsString> = ALWAYS.iter().map(Into::into).collect();
     switches.extend([
         user_data,
+        cache,
         format!("--window-size={},{}", window.width, window.height).into(),
         format!("--window-position={},{}", window.left, window.top).into(),
         format!("--disable-features={}", disabled.join(",")).into(),

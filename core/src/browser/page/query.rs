@@ -18,16 +18,22 @@ pub enum Query {
         grep: Option<Vec<String>>,
     },
     /// What has changed since the action that began this watch: `Option<Changes>`.
-    Changes { watch: u64 },
+    Changes {
+        watch: u64,
+    },
     /// The elements that match, or the one at `index`, which counts from the end if negative: `Vec<Group>`.
     Locate {
         locator: Locator,
         index: Option<i32>,
     },
     /// `Count`.
-    Count { selector: String },
+    Count {
+        selector: String,
+    },
     /// Whether any frame shows this text: `bool`.
-    ShowsText { text: String },
+    ShowsText {
+        text: String,
+    },
 
     /// `Text`.
     ReadText {
@@ -36,65 +42,123 @@ pub enum Query {
         grep: Option<Vec<String>>,
     },
     /// `Text`.
-    ReadHtml { within: Option<Ref>, room: usize },
+    ReadHtml {
+        within: Option<Ref>,
+        room: usize,
+    },
     /// `Option<String>`.
-    ReadAttribute { element: Ref, name: String },
+    ReadAttribute {
+        element: Ref,
+        name: String,
+    },
     /// Each property with its value: `Vec<(String, String)>`.
-    ReadStyles { element: Ref },
+    ReadStyles {
+        element: Ref,
+    },
     /// `Status`.
-    ReadStatus { element: Ref },
+    ReadStatus {
+        element: Ref,
+    },
     /// Its place in the tab's viewport: `Bounds`.
-    ReadBounds { element: Ref },
+    ReadBounds {
+        element: Ref,
+    },
     /// `Held`.
-    ReadField { element: Ref },
+    ReadField {
+        element: Ref,
+    },
     /// The same, once an editor has drawn what it was given: `Held`.
-    ReadEditor { element: Ref },
+    ReadEditor {
+        element: Ref,
+    },
     /// `CheckBox`.
-    ReadBox { element: Ref },
+    ReadBox {
+        element: Ref,
+    },
     /// `List`.
-    ReadList { element: Ref },
+    ReadList {
+        element: Ref,
+    },
     /// The id of the frame in this element: `FrameId`.
-    FrameOf { element: Ref },
+    FrameOf {
+        element: Ref,
+    },
     /// A selector for it that compares no value: `String`.
-    PathOf { element: Ref },
+    PathOf {
+        element: Ref,
+    },
     /// `Option<FileField>`.
-    FileField { element: Ref },
+    FileField {
+        element: Ref,
+    },
     /// `ClickEffect`.
-    ClickEffect { element: Ref },
+    ClickEffect {
+        element: Ref,
+    },
     /// `Viewport`.
     Viewport,
     /// `Vec<Vital>`.
     Vitals,
 
     /// Waits until it is at rest, scrolls to it, and finds where the pointer reaches it: `Point`.
-    Aim { element: Ref, purpose: Purpose },
+    Aim {
+        element: Ref,
+        purpose: Purpose,
+    },
     /// Where to turn the wheel: `Wheel`.
     WheelPoint {
         within: Option<Ref>,
         direction: Direction,
     },
     /// Where the thing that the wheel moved now stands: `Option<ScrollPosition>`.
-    ScrollPosition { direction: Direction },
+    ScrollPosition {
+        direction: Direction,
+    },
     /// `()`.
-    ScrollIntoView { element: Ref },
+    ScrollIntoView {
+        element: Ref,
+    },
     /// `()`.
-    Focus { element: Ref },
+    Focus {
+        element: Ref,
+    },
     /// Focuses a field, with its text selected or else with the caret after it: `Field`.
-    PrepareField { element: Ref, replace: bool },
+    PrepareField {
+        element: Ref,
+        replace: bool,
+    },
     /// Sets a field that takes no typing; the value in its standard form: `String`.
-    SetValue { element: Ref, value: String },
+    SetValue {
+        element: Ref,
+        value: String,
+    },
     /// Has a field say that it has changed, as it does when it is left: `()`.
-    Commit { element: Ref },
+    Commit {
+        element: Ref,
+    },
     /// Offers an editor text as a paste; whether it took it: `bool`.
-    Paste { element: Ref, text: String },
+    Paste {
+        element: Ref,
+        text: String,
+    },
     /// What an editor would copy: `Option<String>`.
-    Copy { element: Ref },
+    Copy {
+        element: Ref,
+    },
     /// Selects these options of a list, and no others: `()`.
-    Choose { element: Ref, indexes: Vec<usize> },
+    Choose {
+        element: Ref,
+        indexes: Vec<usize>,
+    },
     /// Draws refs over the controls: `Vec<Node>`.
-    DrawMarks { whole_page: bool },
+    DrawMarks {
+        whole_page: bool,
+    },
     /// `()`.
     ClearMarks,
+    /// Draws the secrets of every frame as dots, until `Unveil`: `()`.
+    Veil,
+    Unveil,
 }
 
 impl Query {
@@ -134,7 +198,9 @@ impl Query {
             | Self::Vitals
             | Self::ScrollPosition { .. }
             | Self::DrawMarks { .. }
-            | Self::ClearMarks => None,
+            | Self::ClearMarks
+            | Self::Veil
+            | Self::Unveil => None,
         }
     }
 }

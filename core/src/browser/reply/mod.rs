@@ -16,4 +16,4 @@ mod wording;
 pub use self::draft::Draft;
 pub use self::event::{Event, Fact};
 pub use self::refusal::Refusal;
-pub use self::wording::word;
+pub use self::wording::{news, word};

@@ -112,6 +112,8 @@ pub enum Refusal {
     Exists(String),
     #[error("No download has ended yet. [\"wait\", \"--download\"] waits longer.")]
     NoDownload,
+    #[error("No file was saved.")]
+    DownloadFailed,
     #[error("There is no request {0}. [\"network\", \"requests\"] gives the numbers.")]
     NoSuchRequest(u64),
     #[error("The script threw {}.", quote(.0, 600))]

@@ -8,17 +8,17 @@ use super::refusal::{Refusal, load_failure};
 use super::{changes, console, credentials, lines, network};
 use crate::browser::command;
 use crate::browser::launcher::logs::{Message, Source};
-use crate::browser::launcher::report::{Faults, Health, News, Page};
+use crate::browser::launcher::report::{DownloadFailure, Faults, Health, News, Page};
 use crate::browser::page::Direction;
 use crate::browser::page::facts::{Bounds, Changes, ScrollPosition};
 use crate::browser::quote::{cut, quote};
 use crate::policy::Class;
+use crate::policy::domains::Ban;
 
 const LONGEST_ERROR: usize = 1500;
 
 #[expect(clippy::too_many_lines, reason = "one arm for each event")]
 pub fn word(event: Event, secrets: &Secrets) -> Vec<Part> {
-    let said = |text: &str, most| quote(&secrets.text(text), most);
     let line = match event {
         Event::Text {
             verb,
@@ -85,13 +85,7 @@ pub fn word(event: Event, secrets: &Secrets) -> Vec<Part> {
         }
         Event::Dialog(Some(dialog)) => Refusal::dialog_is_open(&dialog, secrets).to_string(),
         Event::Dialog(None) => Refusal::NoDialog.to_string(),
-        Event::News(News::Downloaded(path)) => format!("Downloaded {}", path.display()),
-        Event::News(News::DownloadFailed(name)) => {
-            format!("The download of {} failed.", said(&name, 100))
-        }
-        Event::News(News::FileChooser) => {
-            "That asks for a file. Use `upload` in agent_browser_privileged.".to_owned()
-        }
+        Event::News(item) => news(&item, secrets),
         Event::Unfinished(what) => {
             let what = quote(&credentials::in_urls(&what, secrets), 200);
             format!("Still in progress: {what}. [\"wait\", \"--load\"] waits for it.")
@@ -135,6 +129,53 @@ pub fn word(event: Event, secrets: &Secrets) -> Vec<Part> {
         Event::DownloadIsIn(path) => format!("The download is in {}", path.display()),
     };
     vec![Part::Line(line)]
+}
+
+pub fn news(news: &News, secrets: &Secrets) -> String {
+    match news {
+        News::Downloaded(path) => format!("Downloaded {}", path.display()),
+        News::DownloadFailed(name, failure) => {
+            let why = match failure {
+                DownloadFailure::Interrupted => "it was cancelled, or its server broke off",
+                DownloadFailure::DiskFull => "the disk is full. Make room, then download it again",
+                DownloadFailure::TooSlow => {
+                    "it went on for longer than browser.download_seconds after the turn"
+                }
+                DownloadFailure::BrowserEnded => "the browser closed first",
+            };
+            format!(
+                "The download of {} failed: {why}.",
+                quote(&secrets.text(name), 100)
+            )
+        }
+        News::FileChooser => {
+            "That asks for a file. Use `upload` in agent_browser_privileged.".to_owned()
+        }
+    }
+}
+
+/// A line for each of the policy's two lists that has blocked something.
+fn blocked(hosts: &[(String, Ban)], secrets: &Secrets) -> impl Iterator<Item = String> {
+    const MOST_NAMED: usize = 5;
+    [Ban::Blocked, Ban::NotAllowed]
+        .into_iter()
+        .filter_map(move |ban| {
+            let mut hosts = hosts.iter().filter(|(_, why)| *why == ban);
+            let named = hosts.by_ref().take(MOST_NAMED);
+            let named: Vec<_> = named
+                .map(|(host, _)| quote(&secrets.text(host), 100))
+                .collect();
+            let more = match hosts.count() {
+                0 => String::new(),
+                count => format!(" and {count} more"),
+            };
+            (!named.is_empty()).then(|| {
+                format!(
+                    "Blocked by the person's policy, as {ban}: {}{more}.",
+                    named.join(", ")
+                )
+            })
+        })
 }
 
 fn which_ran(failed: usize, steps: usize) -> String {
@@ -246,11 +287,11 @@ fn changed(changes: &Changes, has_entered: bool, secrets: &Secrets) -> Vec<Part>
 }
 
 fn gone_wrong(faults: &Faults, base: &str, secrets: &Secrets) -> Vec<Part> {
-    let mut lines: Vec<_> = faults
+    let failures = faults
         .requests
         .iter()
-        .map(|it| network::failure(it, base, secrets))
-        .collect();
+        .map(|it| network::failure(it, base, secrets));
+    let mut lines: Vec<_> = blocked(&faults.blocked, secrets).chain(failures).collect();
     if faults.more_requests > 0 {
         lines.push(format!(
             "{} more failed; see [\"network\", \"requests\"].",

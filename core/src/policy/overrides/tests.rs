@@ -141,8 +141,41 @@ fn a_file_that_cannot_be_read_holds_every_rule() {
     }
 }
 
+const LISTS: &str =
+    r#"{"browser": {"allowed_domains": ["a.test"], "blocked_domains": ["b.a.test"]}}"#;
+
+#[test]
+fn only_a_mistake_that_may_concern_domains_closes_the_browser() {
+    for (text, is_closed) in [
+        (LISTS, false),
+        (
+            r#"{"browser": {"blocked_domains": "B.test", "prewarm": 3}}"#,
+            false,
+        ),
+        (r#"{"approvals": {"browser": "allow" "#, false),
+        (
+            r#"{"browser": {"allowed_domains": ["localhost:3000"]}}"#,
+            true,
+        ),
+        (r#"{"browser": {"allowedDomains": ["a.test"]}}"#, true),
+        (r#"{"browser": {"blocklist": ["a.test"]}}"#, true),
+        (r#"{"blocked_domains": ["a.test"]}"#, true),
+        (&LISTS[1..], true),
+    ] {
+        assert_eq!(policy(text).domains_in_doubt, is_closed, "{text}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), cases: 400, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_slip_of_the_keyboard_empties_a_list_of_domains(at in 0..LISTS.len(), cut in 0..3_usize, typed in "[a-z0-9{}\\[\\]:,.\"' \n]?") {
+        let slipped = format!("{}{typed}{}", &LISTS[..at], &LISTS[(at + cut).min(LISTS.len())..]);
+        let Policy { browser, domains_in_doubt, .. } = policy(&slipped);
+        let has_both = !browser.domains.allowed.is_empty() && !browser.domains.blocked.is_empty();
+        prop_assert!(has_both || domains_in_doubt, "{}", slipped);
+    }
 
     #[test]
     fn no_slip_of_the_keyboard_loosens_a_rule(at in 0..STRICT.len(), cut in 0..3_usize, typed in "[a-z0-9{}\\[\\]:,.\"' \n]?") {
