@@ -9,6 +9,14 @@ use crate::world::{self, FAILURE, assert_has, word_after};
 in_harnesses!([claude, pi, dsh, opencode]: a_long_log_reaches_the_model_short_and_whole);
 in_every_harness!(a_unicode_line_separator_is_only_text);
 
+/// OpenCode stops reading when a command exits, and so can lose the end of a large burst by itself.
+fn stay_until_saved(sandbox: &Sandbox) {
+    let script = std::fs::read_to_string(sandbox.bin().join("run-tests")).unwrap();
+    let saved = r#"/bin/grep -rqs 'test result' "$HOME/.local/share/opencode/tool-output""#;
+    let wait = format!("\nuntil {saved}; do /bin/sleep 0.05; done\nexit");
+    sandbox.script("run-tests", &script.replace("\nexit", &wait));
+}
+
 fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     let sandbox = Sandbox::new().with_programs(&["cat"]);
     let mut agent = Agent::start(harness, &sandbox);
@@ -18,6 +26,9 @@ fn a_long_log_reaches_the_model_short_and_whole(harness: Harness) {
     // Every harness passes on the first, and cuts the second before any hook, which loses the failure.
     for tests in [600, 8000] {
         let log = world::test_run(&sandbox, tests, code);
+        if harness == Harness::OpenCode && tests == 8000 {
+            stay_until_saved(&sandbox);
+        }
         let seen = agent.shell("run-tests");
         assert!(
             seen.len() < 2000,
