@@ -54,7 +54,6 @@ function areaBox(area) {
 /**
  * What a person presses to operate an element: itself, its labels, or the picture drawn for a hidden box.
  *
- *
  * @param {Element} element
  */
 function surfacesOf(element) {
@@ -73,7 +72,6 @@ function surfacesOf(element) {
 /**
  * The element that takes the pointer for a surface: one that takes none passes it to the control that it is in.
  *
- *
  * @param {Element} surface
  */
 function receiverOf(surface) {
@@ -85,9 +83,7 @@ function receiverOf(surface) {
 /**
  * One that bears all of a control's words is only its face, as the link in a tab is.
  *
- *
  * @param {Element} inner
- *
  * @param {Element} target
  */
 function isOtherControl(inner, target) {
@@ -133,9 +129,7 @@ function isMostlyInView(surface) {
 /**
  * What a person would say covers a thing: the control or the floating box that the hit is part of.
  *
- *
  * @param {Element} hit
- *
  * @param {Element} target
  */
 function coverOf(hit, target) {
@@ -220,9 +214,7 @@ function linearTransform(element) {
 /**
  * A point of a frame's viewport, in this one's. A transform keeps a box's middle the middle.
  *
- *
  * @param {Element} frame
- *
  * @param {Point} point
  */
 export function outOfFrame(frame, point) {

@@ -84,7 +84,8 @@ export function isDropDown(element) {
  */
 function onlyOpensTab(link, element) {
   const target = link.getAttribute("target") ?? document.querySelector("base[target]")?.getAttribute("target");
-  const isPlain = link.protocol.startsWith("http") && !link.hasAttribute("download") && !link.relList.contains("opener");
+  const isPlain =
+    link.protocol.startsWith("http") && !link.hasAttribute("download") && !link.relList.contains("opener");
   const isHandled = ancestry(element).some((it) => listensFor(it) & CLICK);
   const isOwnControl = element !== link && isControl(element);
   return target?.toLowerCase() === "_blank" && isPlain && !isHandled && !isOwnControl && window === top;

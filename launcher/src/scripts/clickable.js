@@ -29,11 +29,8 @@ export function shownUse(element, cursor) {
 /**
  * What an element's listeners are for, if it turns out to be a thing and not a wrapper.
  *
- *
  * @param {Element} element
- *
  * @param {number} bits
- *
  * @returns {Use | undefined}
  */
 export function listenedUse(element, bits) {
@@ -45,9 +42,7 @@ export function listenedUse(element, bits) {
 /**
  * Whether an element listens on behalf of its children, which are then all of one kind.
  *
- *
  * @param {Element} element
- *
  * @param {number} bits
  */
 export function delegates(element, bits) {
@@ -65,9 +60,7 @@ export function delegates(element, bits) {
 /**
  * A coloured box or a shape of a drawing, which says nothing of itself.
  *
- *
  * @param {Element} element
- *
  * @param {CSSStyleDeclaration} style
  */
 export function isBareShape(element, style) {

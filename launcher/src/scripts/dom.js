@@ -123,9 +123,7 @@ export function elementAt(x, y) {
 /**
  * The elements that an attribute such as `aria-labelledby` names.
  *
- *
  * @param {Element} element
- *
  * @param {string} attribute
  */
 export function referenced(element, attribute) {

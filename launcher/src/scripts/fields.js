@@ -46,7 +46,6 @@ export function descendants(element, selector) {
 /**
  * The field that an element stands for: itself, its label's, the editor that it is in, or the one that it holds.
  *
- *
  * @param {Element} element
  */
 export function fieldOf(element) {
@@ -125,7 +124,6 @@ export function prepareField({ element, replace }) {
 /**
  * Sets a date, time, colour or range. From this world, that gets past a framework's wrapper.
  *
- *
  * @param {{element: Element, value: string}} wanted
  */
 export function setValue({ element, value }) {
@@ -150,7 +148,6 @@ export function announce(element, types) {
 /**
  * A field says that it has changed only when it is left. This says so now, and not again then.
  *
- *
  * @param {{element: Element}} wanted
  */
 export function commit({ element }) {
@@ -163,11 +160,8 @@ export function commit({ element }) {
 /**
  * Sends a clipboard event with data of its own, so that the person's clipboard is not touched.
  *
- *
  * @param {Element} field
- *
  * @param {"copy" | "paste"} type
- *
  * @param {DataTransfer} clipboardData
  */
 function sendClipboardEvent(field, type, clipboardData) {
@@ -208,7 +202,6 @@ export async function paste({ element: field, text }) {
 
 /**
  * What an editor would copy: all its text when all is selected, though it may show only a part.
- *
  *
  * @param {{element: Element}} wanted
  */

@@ -5,11 +5,8 @@ const MOST_MEMBERS = 50;
 
 /**
  * @param {any} value
- *
  * @param {unknown[]} outer The values that hold it.
- *
  * @param {{left: number}} room
- *
  * @returns {string}
  */
 function write(value, outer, room) {

@@ -35,9 +35,7 @@ function byXPath(expression, context) {
 /**
  * A selector that compares values runs on a copy without the secrets, so that it cannot test one.
  *
- *
  * @param {Document | ShadowRoot} root
- *
  * @param {string} selector
  */
 function selectIn(root, selector) {
@@ -64,11 +62,8 @@ export function select(selector) {
 /**
  * How well the best of `texts` fits.
  *
- *
  * @param {string} wanted
- *
  * @param {(string | null)[]} texts
- *
  * @returns {Fit | undefined}
  */
 function fitOf(wanted, texts) {
@@ -86,11 +81,8 @@ function fitOf(wanted, texts) {
 
 /**
  * @param {Element[]} elements
- *
  * @param {string} wanted
- *
  * @param {(element: Element) => (string | null)[]} textsOf
- *
  * @returns {Match[]}
  */
 function matching(elements, wanted, textsOf) {
@@ -109,9 +101,7 @@ function holdersOf(wanted) {
   /**
    * Returns the element's text, or null once a part of it has matched.
    *
-   *
    * @param {Element} element
-   *
    * @returns {string | null}
    */
   const search = (element) => {
@@ -166,9 +156,7 @@ function byLabel(wanted) {
 
 /**
  * @param {string} wanted
- *
  * @param {string | null} name
- *
  * @returns {Match[]}
  */
 function byRole(wanted, name) {
@@ -238,7 +226,6 @@ export function locate({ locator, index }) {
 
 /**
  * The start of the smallest part of the page that holds an element and says more than it does.
- *
  *
  * @param {Element} element
  */

@@ -46,7 +46,6 @@ let isActing = false;
 /**
  * An action begins.
  *
- *
  * @param {{watch: number | null, target: number | null}} action `watch` is given if its changes will be asked for.
  */
 function begin({ watch, target }) {
@@ -151,7 +150,6 @@ async function ask(wanted, numbering, secrets) {
 
 /**
  * @param {string} channel
- *
  * @param {(json: string) => void} signal Tells the launcher at once, since the document may be gone by the next query.
  */
 export function start(channel, signal) {

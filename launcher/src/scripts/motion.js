@@ -39,9 +39,7 @@ function askTimers() {
 /**
  * Waits for an event, but no longer than `most` milliseconds.
  *
- *
  * @param {number} most
- *
  * @param {(done: () => void) => unknown} [subscribe]
  */
 export function within(most, subscribe) {
@@ -70,15 +68,14 @@ function runningAnimations() {
   });
 }
 
-/** A ripple or a floating label: it takes no pointer, so nothing depends on its end. @param {Element} element */
+/** A floating label, or a ripple, which takes no pointer: nothing depends on its end. @param {Element} element */
 function isOrnament(element) {
-  const isWordless = !element.textContent?.trim();
-  return getComputedStyle(element).pointerEvents === "none" && (isWordless || element.localName === "label");
+  if (element.closest("legend, label")) return true;
+  return !element.textContent?.trim() && getComputedStyle(element).pointerEvents === "none";
 }
 
 /**
  * Resolves when the timers and transitions that an action caused are over, or after `most` milliseconds.
- *
  *
  * @param {number} most
  */
@@ -133,9 +130,7 @@ function mayMove(element) {
 /**
  * Waits until an element keeps its place; returns false if it has not by `deadline`.
  *
- *
  * @param {Element} element
- *
  * @param {number} deadline
  */
 export async function comesToRest(element, deadline) {

@@ -73,7 +73,6 @@ function isToast(element) {
 /**
  * Attributes are watched only during an action: an animation would report at every frame.
  *
- *
  * @param {boolean} attributes
  */
 function observe(attributes) {

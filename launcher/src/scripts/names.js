@@ -35,11 +35,8 @@ export function nameOf(element, role) {
 /**
  * The name that the author gave, by ARIA or by HTML's own means.
  *
- *
  * @param {Element} element
- *
  * @param {Walk} walk
- *
  * @returns {string}
  */
 function given(element, walk) {
@@ -102,11 +99,8 @@ function embeddedValue(element, role) {
 /**
  * What an element adds to the name of another.
  *
- *
  * @param {Element} element
- *
  * @param {Walk} walk
- *
  * @returns {string}
  */
 function fromPart(element, walk) {

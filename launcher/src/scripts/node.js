@@ -24,7 +24,11 @@ import { squeeze, textOf } from "./text.js";
 /** A longer tooltip is a description, and no name. */
 const LONGEST_TOOLTIP = 60;
 
-/** @param {Element} element @param {string} text @returns {TreeNode} */
+/**
+ * @param {Element} element
+ * @param {string} text
+ * @returns {TreeNode}
+ */
 export function textNode(element, text) {
   return { element, role: "text", name: text, states: {}, usable: false, children: [] };
 }
@@ -32,9 +36,7 @@ export function textNode(element, text) {
 /**
  * Whether an element that has words of its own would be named by its `title`.
  *
- *
  * @param {Element} element
- *
  * @param {string} role
  */
 function isOnlyTooltip(element, role) {
@@ -48,7 +50,13 @@ function isOnlyTooltip(element, role) {
   );
 }
 
-/** An element's own facts, without its children. @param {Element} element @param {string} role @returns {TreeNode} */
+/**
+ * An element's own facts, without its children.
+ *
+ * @param {Element} element
+ * @param {string} role
+ * @returns {TreeNode}
+ */
 export function elementNode(element, role) {
   const fullName = nameOf(element, role);
   const name = fullName.length > LONGEST_TOOLTIP && isOnlyTooltip(element, role) ? "" : fullName;

@@ -39,9 +39,7 @@ const pointOf = (event) => `${Math.floor(event.clientX)} ${Math.floor(event.clie
 /**
  * A press that opens something over its target has worked. One whose target has moved away clicks nothing.
  *
- *
  * @param {MouseEvent} release
- *
  * @param {Element[]} targets
  */
 function hasSlipped({ clientX: x, clientY: y }, targets) {
@@ -111,7 +109,6 @@ function cancelNativeMenu(event, isAgents) {
 
 /**
  * @param {(outcome: Outcome) => void} reportOutcome
- *
  * @param {() => boolean} isAgents Whether input is now the agent's.
  */
 export function watchPresses(reportOutcome, isAgents) {

@@ -14,7 +14,6 @@ import { isRendered, isShown } from "./visibility.js";
 /**
  * An element's lines, or those that may match `grep`, until `room` is used up.
  *
- *
  * @param {{within: Element | null, room: number, grep: string[] | null}} wanted
  */
 export function readText({ within, room, grep }) {
@@ -81,7 +80,6 @@ export function readBounds({ element }) {
 
 /**
  * A box of a child frame's viewport, in this one's.
- *
  *
  * @param {{frame: string, bounds: {x: number, y: number, width: number, height: number}}} wanted
  */

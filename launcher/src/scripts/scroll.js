@@ -46,9 +46,7 @@ export function scrollersOf(element) {
 /**
  * The nearest thing that a wheel over an element is for. A frame may be, for all that can be seen from here.
  *
- *
  * @param {Element | null} element
- *
  * @param {boolean} isVertical
  */
 function wheelTarget(element, isVertical) {
@@ -98,7 +96,6 @@ export async function wheelPoint({ within: element, direction }) {
 
 /**
  * Where the thing that the wheel moved now stands, if it moved anything here.
- *
  *
  * @param {{direction: Direction}} wanted
  */

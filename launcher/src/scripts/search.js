@@ -73,9 +73,7 @@ export function surelyLacks(needles) {
 /**
  * A test that passes every node whose line holds one of `needles`.
  *
- *
  * @param {string[]} needles
- *
  * @param {boolean} withUrls
  */
 function nodeFilter(needles, withUrls) {
@@ -93,11 +91,8 @@ function nodeFilter(needles, withUrls) {
 /**
  * The nodes that may match, with their ancestors and all of any small part that they are in.
  *
- *
  * @param {TreeNode[]} nodes
- *
  * @param {string[]} needles
- *
  * @param {boolean} withUrls
  */
 export function narrowed(nodes, needles, withUrls) {

@@ -16,9 +16,7 @@ const MESSAGE_LINES = 40;
 /**
  * Nodes with their depth, in the order of their lines.
  *
- *
  * @param {TreeNode[]} nodes
- *
  * @returns {Generator<[TreeNode, number]>}
  */
 export function* flatten(nodes, depth = 0) {

@@ -94,11 +94,8 @@ function expandedState(element) {
 /**
  * The states that any element can declare.
  *
- *
  * @param {Element} element
- *
  * @param {string} role
- *
  * @returns {States}
  */
 function declaredStates(element, role) {
@@ -124,11 +121,8 @@ function declaredStates(element, role) {
 
 /**
  * @param {Element} element
- *
  * @param {string} role
- *
  * @param {string} name
- *
  * @returns {States}
  */
 export function statesOf(element, role, name) {

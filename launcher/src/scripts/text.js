@@ -44,9 +44,7 @@ export function inShownCase(text, style) {
 /**
  * The words that a style sheet puts before or after an element.
  *
- *
  * @param {Element} element
- *
  * @param {"::before" | "::after"} side
  */
 export function generatedText(element, side) {
@@ -90,7 +88,6 @@ export class LineWriter {
   line = "";
   /**
    * The style of an inline element that has just begun or ended, whose margin may stand for a space.
-   *
    *
    * @type {[CSSStyleDeclaration, "Left" | "Right"][]}
    */

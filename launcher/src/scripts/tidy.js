@@ -57,11 +57,8 @@ function isNamed(node, text) {
 /**
  * Whether a node is only the face or the label of a control, so that a press on the control does the same.
  *
- *
  * @param {TreeNode} node
- *
  * @param {TreeNode | null} parent
- *
  * @param {TreeNode | undefined} next
  */
 function standsForControl(node, parent, next) {
@@ -75,9 +72,7 @@ function standsForControl(node, parent, next) {
 /**
  * Drops the text and pictures that only repeat the name of the parent or of a neighbour.
  *
- *
  * @param {TreeNode | null} parent
- *
  * @param {TreeNode[]} nodes
  */
 function withoutRepeats(parent, nodes) {

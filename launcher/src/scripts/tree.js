@@ -103,9 +103,7 @@ export class Walker {
 
   /**
    * @param {Element} element
-   *
    * @param {Surroundings} around
-   *
    * @param {Siblings} into
    */
   visit(element, around, into) {
@@ -172,11 +170,8 @@ export class Walker {
 
   /**
    * @param {TreeNode} node
-   *
    * @param {CSSStyleDeclaration} style
-   *
    * @param {Surroundings} inside
-   *
    * @param {boolean} hasOwnCursor
    */
   childrenOf(node, style, inside, hasOwnCursor) {
@@ -198,9 +193,7 @@ export class Walker {
   /**
    * The options of a list that drops down cannot be clicked, and are chosen with `select`.
    *
-   *
    * @param {HTMLSelectElement} select
-   *
    * @param {boolean} usable
    */
   options(select, usable) {
@@ -215,13 +208,9 @@ export class Walker {
   /**
    * An element with no line of its own.
    *
-   *
    * @param {Element} element
-   *
    * @param {CSSStyleDeclaration} style
-   *
    * @param {Surroundings} inside
-   *
    * @param {Siblings} into
    */
   flow(element, style, inside, into) {
@@ -241,11 +230,8 @@ export class Walker {
 
   /**
    * @param {Element} element
-   *
    * @param {CSSStyleDeclaration} style
-   *
    * @param {Surroundings} inside
-   *
    * @param {Siblings} into
    */
   content(element, style, inside, into) {

@@ -8,9 +8,7 @@ const TINY = 4;
 /**
  * Whether it is laid out and not hidden. It may still be transparent, tiny or scrolled away.
  *
- *
  * @param {Element} element
- *
  * @returns {boolean}
  */
 export function isRendered(element) {
