@@ -66,7 +66,8 @@ async fn look(model: &PageModel<'_>, frame: &FrameId) -> Option<Look> {
 /// A tab's page, and the secrets that stand in its fields.
 pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec<String>)> {
     let model = PageModel::of(browser, target.clone());
-    let was_leaving = browser.with_tab(target, |tab| tab.stage == Stage::Started)?;
+    let stage = browser.with_tab(target, |tab| tab.stage)?;
+    let was_leaving = stage == Stage::Started;
     let main_frame = model.main_frame();
     let main = timeout(
         if was_leaving { FRAME_BUSY } else { BUSY },
@@ -78,7 +79,13 @@ pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec
             .iter()
             .map(|frame| timeout(FRAME_BUSY, describe_frame(&model, frame))),
     );
-    let (main, inside) = tokio::join!(main, inside);
+    // Beside the look it costs no time, and the first snapshot is spared it.
+    let closed_roots = async {
+        if stage == Stage::Done {
+            links::reveal_closed_roots(&model, &main_frame).await;
+        }
+    };
+    let (main, inside, ()) = tokio::join!(main, inside, closed_roots);
 
     let state = browser.state.borrow();
     let tab = state.tab(target)?;
