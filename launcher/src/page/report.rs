@@ -66,8 +66,8 @@ async fn look(model: &PageModel<'_>, frame: &FrameId) -> Option<Look> {
 /// A tab's page, and the secrets that stand in its fields.
 pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec<String>)> {
     let model = PageModel::of(browser, target.clone());
-    let stage = browser.with_tab(target, |tab| tab.stage)?;
-    let was_leaving = stage == Stage::Started;
+    let loading = browser.with_tab(target, |tab| tab.stage)?;
+    let was_leaving = loading == Stage::Started;
     let main_frame = model.main_frame();
     let main = timeout(
         if was_leaving { FRAME_BUSY } else { BUSY },
@@ -81,7 +81,7 @@ pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec
     );
     // Beside the look it costs no time, and the first snapshot is spared it.
     let closed_roots = async {
-        if stage == Stage::Done {
+        if loading == Stage::Done {
             links::reveal_closed_roots(&model, &main_frame).await;
         }
     };

@@ -12,7 +12,7 @@ use crate::browser::Browser;
 use crate::cdp::SessionId;
 use crate::window::tabs;
 
-type Answer = Result<Value, &'static str>;
+type OwnAnswer = Result<Value, &'static str>;
 
 #[derive(Deserialize, Serialize)]
 pub struct Call {
@@ -43,7 +43,7 @@ pub async fn forward(browser: &Browser, mut call: Call) {
 }
 
 /// The launcher's own answer to a call, or `None` to send it on, perhaps changed.
-async fn own_answer(browser: &Browser, call: &mut Call) -> Option<Answer> {
+async fn own_answer(browser: &Browser, call: &mut Call) -> Option<OwnAnswer> {
     let changes = aus_runtime_patch::changes();
     let is_quiet = browser.plan().prevent_focus;
     let named = call.params["targetId"]
@@ -128,7 +128,7 @@ fn direct_at_driven_tab(browser: &Browser, call: &mut Call) -> Result<(), &'stat
 }
 
 /// The daemon gets the session that the launcher has on a tab, so that Chrome reports everything once.
-async fn share_session(browser: &Browser, target: &TargetId) -> Answer {
+async fn share_session(browser: &Browser, target: &TargetId) -> OwnAnswer {
     let deadline = Instant::now() + Duration::from_secs(1);
     let session = browser
         .until(deadline, |state| Some(state.tab(target)?.session.clone()))

@@ -12,7 +12,7 @@ const KEYS: &[&str] = &[
 ];
 
 /// The kind of a line, and how it went. A line that does not say has an empty outcome.
-type Outcome<'a> = (&'a [u8], &'a [u8]);
+type ItemOutcome<'a> = (&'a [u8], &'a [u8]);
 
 /// Whether each line has another outcome than two thirds of its kind.
 pub fn unusual(lines: &[Line], forms: &[Form]) -> Vec<bool> {
@@ -21,7 +21,7 @@ pub fn unusual(lines: &[Line], forms: &[Form]) -> Vec<bool> {
         .zip(forms)
         .map(|(line, &form)| outcome(line, form))
         .collect();
-    let mut counts: HashMap<Outcome, usize> = HashMap::default();
+    let mut counts: HashMap<ItemOutcome, usize> = HashMap::default();
     for &outcome in outcomes.iter().flatten() {
         *counts.entry(outcome).or_default() += 1;
     }
@@ -30,7 +30,7 @@ pub fn unusual(lines: &[Line], forms: &[Form]) -> Vec<bool> {
         let (all, most) = kinds.entry(kind).or_default();
         (*all, *most) = (*all + count, count.max(*most));
     }
-    let is_unusual = |outcome: Outcome| {
+    let is_unusual = |outcome: ItemOutcome| {
         let (all, most) = kinds[outcome.0];
         !outcome.1.is_empty() && most * 3 >= all * 2 && counts[&outcome] < most
     };
@@ -40,7 +40,7 @@ pub fn unusual(lines: &[Line], forms: &[Form]) -> Vec<bool> {
         .collect()
 }
 
-fn outcome<'a>(line: &'a Line, form: Form) -> Option<Outcome<'a>> {
+fn outcome<'a>(line: &'a Line, form: Form) -> Option<ItemOutcome<'a>> {
     match form {
         Form::Step | Form::Progress if !line.overwritten => of_step(line.message()),
         Form::Debug | Form::Info => of_event(line.message()),
@@ -49,7 +49,7 @@ fn outcome<'a>(line: &'a Line, form: Form) -> Option<Outcome<'a>> {
 }
 
 /// A step is known by its verb, and says how it went after its object.
-fn of_step(message: &[u8]) -> Option<Outcome<'_>> {
+fn of_step(message: &[u8]) -> Option<ItemOutcome<'_>> {
     let mut fields = message.fields();
     let verb = fields.next()?;
     let last = fields
@@ -59,7 +59,7 @@ fn of_step(message: &[u8]) -> Option<Outcome<'_>> {
     Some((verb, last.unwrap_or_default()))
 }
 
-fn of_event(message: &[u8]) -> Option<Outcome<'_>> {
+fn of_event(message: &[u8]) -> Option<ItemOutcome<'_>> {
     memchr::memchr2_iter(b'=', b':', message).find_map(|at| {
         let before = message[..at].strip_suffix(b"\"").unwrap_or(&message[..at]);
         let key = before.rsplit(|byte| !byte.is_ascii_alphabetic()).next()?;
