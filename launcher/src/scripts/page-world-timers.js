@@ -14,6 +14,8 @@ const sourceOf = Function.prototype.toString;
 const LONGEST_DELAY = 1000;
 /** An interval this short drives an animation. A longer one is a clock or a poll. */
 const FRAME_DELAY = 50;
+/** An animation sets its next timer at once. A short pause between two requests is set much later. */
+const AT_ONCE = 5;
 /** For how long a kind may go on repeating and be waited for: pauses, animations, and either while the page loads. */
 const REPEATS_FOR = { pause: 3000, animation: 700, loading: 800 };
 const REPEATS_WHILE_LOADING = 3;
@@ -30,7 +32,11 @@ let phase = "loading";
 const pending = new Map();
 /** When each kind last fired with nobody waiting for it. @type {Map<string, number>} */
 const background = new Map();
-/** The kinds that have fired since the action began. @type {Map<string, {since: number, count: number}>} */
+/**
+ * The kinds that have fired since the action began.
+ *
+ * @type {Map<string, {since: number, count: number, endedAt: number}>}
+ */
 const fired = new Map();
 let isAsked = false;
 
@@ -43,14 +49,17 @@ function isWorthWaiting(kind, delay) {
   if (!run) return true;
   const time = now() - run.since;
   if (phase === "loading") return run.count < REPEATS_WHILE_LOADING && time + delay < REPEATS_FOR.loading;
-  return time < (delay <= FRAME_DELAY ? REPEATS_FOR.animation : REPEATS_FOR.pause);
+  const isAnimation = delay <= FRAME_DELAY && now() - run.endedAt < AT_ONCE;
+  return time < (isAnimation ? REPEATS_FOR.animation : REPEATS_FOR.pause);
 }
 
 /** @param {string} kind @param {number} delay */
 function noteFired(kind, delay) {
-  const run = fired.get(kind) ?? { since: now() - delay, count: 0 };
+  const run = fired.get(kind) ?? { since: now() - delay, count: 0, endedAt: 0 };
   run.count += 1;
+  run.endedAt = Infinity;
   if (fired.size < MOST_KINDS) fired.set(kind, run);
+  return run;
 }
 
 /** @param {string} kind */
@@ -83,7 +92,7 @@ function watchSetting(name, sign) {
       const run = (/** @type {unknown[]} */ ...values) => {
         const isBackground = !timer.awaited;
         if (isBackground) noteBackground(kind);
-        else noteFired(kind, delay);
+        const series = isBackground ? null : noteFired(kind, delay);
         if (repeats) timer.awaited &&= isAwaited();
         else pending.delete(sign * handle);
         const isAnnounced = isBackground && phase === "acting";
@@ -92,7 +101,10 @@ function watchSetting(name, sign) {
           apply(callback, window, values);
         } finally {
           if (isAnnounced) send("foreground");
-          if (!isBackground) wakeAsker();
+          if (series) {
+            series.endedAt = now();
+            wakeAsker();
+          }
         }
       };
       const handle = apply(original, self, [run, ...rest]);
