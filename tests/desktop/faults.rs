@@ -74,6 +74,8 @@ fn a_hang_meets_the_deadline_and_its_helpers_end_too() {
 }
 
 fn hang(sandbox: &Sandbox) -> (Mcp, u64) {
+    // Nobody reads the server's messages meanwhile, so it must have nothing to ask.
+    sandbox.policy(&json!({"approvals": {"desktop": "allow"}}));
     let mut mcp = reader(sandbox);
     let id = mcp.send("agent_desktop_act", request("set_value", &setting("hang")));
     eventually("the sidecar hangs", || {
