@@ -388,7 +388,7 @@ fn a_home_that_was_used_with_no_install_is_adopted() {
 }
 
 #[test]
-fn a_scan_finds_all_three_and_changes_nothing() {
+fn a_scan_finds_what_is_there_and_changes_nothing() {
     let machine = Machine::with_all();
     let before = machine.tree();
     let scan = machine.json("scan");
@@ -398,7 +398,10 @@ fn a_scan_finds_all_three_and_changes_nothing() {
         .iter()
         .map(|found| &found["version"])
         .collect();
-    assert_eq!(versions, ["2.1.358", "1.11.0", "0.1.0-rc.8"]);
+    assert_eq!(
+        json!(versions),
+        json!(["2.1.358", "1.11.0", "0.1.0-rc.8", null, null])
+    );
     machine.assert_unchanged(&before);
 
     machine.script("dsh", "#!/bin/sh\necho 0.1.5-rc.2\n");

@@ -13,7 +13,10 @@ use crate::{machine, report};
 fn the_keyboard_alone_installs_and_checks() {
     let sandbox = machine();
     let page = Page::open(&sandbox);
-    assert!(page.wait_for("not installed").contains("0.1.0-rc.8"));
+    let harnesses = page.wait_for("not installed");
+    for listed in ["0.1.0-rc.8", "OpenCode", "Codex"] {
+        assert!(harnesses.contains(listed), "{harnesses}");
+    }
     for selector in [
         "[value=claude]",
         "[value=dsh]",
