@@ -89,7 +89,9 @@ impl Fault {
         let (home, owner) = (&browser.plan.home, &browser.plan.owner);
         match self {
             Self::Kill(part) => {
-                return victim(part, browser, turn).is_some_and(|it| it.signal(Signal::SIGKILL));
+                let killed = victim(part, browser, turn).filter(|it| it.signal(Signal::SIGKILL));
+                // A call that reaches a process as it dies is struck by the fault, and is not the next call.
+                return killed.is_some_and(|it| it.wait_exit(&Budget::seconds(10)).is_ok());
             }
             Self::Freeze(part) => {
                 let Some(victim) =
