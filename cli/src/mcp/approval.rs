@@ -44,15 +44,15 @@ pub struct Pending(Arc<Mutex<VecDeque<(String, Question)>>>);
 
 /// What a call that has come again says to the question that it was sent back with.
 #[derive(Debug)]
-pub struct Answer(Question, Consent);
+pub struct GivenConsent(Question, Consent);
 
 impl Pending {
     /// `state` and `responses` are the call's `requestState` and `inputResponses`.
-    pub fn answer(&self, state: &Value, responses: &Value) -> Option<Answer> {
+    pub fn answer(&self, state: &Value, responses: &Value) -> Option<GivenConsent> {
         let mut questions = self.questions();
         let at = questions.iter().position(|(token, _)| state == token)?;
         let (_, question) = questions.remove(at)?;
-        Some(Answer(question, consent(responses.get(KEY)?)))
+        Some(GivenConsent(question, consent(responses.get(KEY)?)))
     }
 
     /// The result that carries a question.
@@ -78,7 +78,7 @@ pub struct Asker {
     pub tool: String,
     /// A digest of the call's owner, tool and arguments.
     pub call: String,
-    pub answer: Option<Answer>,
+    pub answer: Option<GivenConsent>,
     pub cancel: Cancel,
     pub client: Client,
     pub pending: Pending,
@@ -121,7 +121,7 @@ impl Asker {
             call: self.call.clone(),
             text: text.to_owned(),
         };
-        if let Some(Answer(asked, consent)) = &self.answer
+        if let Some(GivenConsent(asked, consent)) = &self.answer
             && *asked == question
         {
             return *consent;

@@ -50,7 +50,8 @@ fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
     let mut browser = Standalone::begin(home, setup.clone(), policy, None)?;
     let opened = browser.reply_to(&json!([["open", url], ["screenshot"]]))?;
     let screenshot = opened.images.first();
-    let screenshot = picture::size(screenshot.context("The browser gave no screenshot.")?)?;
+    let screenshot = screenshot.context("The browser gave no screenshot.")?;
+    let screenshot = picture::size(&screenshot.bytes)?;
 
     let record = RunningBrowser::running(home, browser.owner())
         .context("The browser ended during the check.")?;

@@ -17,7 +17,7 @@ pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
         .format()
         .context("it is not an image")?
         .to_mime_type();
-    let (width, height) = reader()?.into_dimensions()?;
+    let (width, height) = size(&bytes)?;
     let side = width.max(height);
     if side <= MAX_SIDE && bytes.len() <= MAX_BYTES {
         return Ok((Image { mime, bytes }, 1.0));
@@ -44,9 +44,9 @@ pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
     }
 }
 
-/// Its width and height in pixels.
-pub fn size(image: &Image) -> Result<(u32, u32)> {
-    let reader = ImageReader::new(Cursor::new(&image.bytes));
+/// A picture's width and height in pixels.
+pub fn size(bytes: &[u8]) -> Result<(u32, u32)> {
+    let reader = ImageReader::new(Cursor::new(bytes));
     Ok(reader.with_guessed_format()?.into_dimensions()?)
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use image::imageops::FilterType;
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageFormat};
 
 use super::Run;
 use super::observe::Cause;
@@ -78,7 +78,7 @@ impl Run<'_> {
         saved?;
 
         let mut bytes = fs_err::read(&to.path)?;
-        let (width, height) = size_of_picture(&bytes)?;
+        let (width, height) = picture::size(&bytes)?;
         let density = if whole_page {
             viewport.pixel_ratio
         } else {
@@ -175,12 +175,6 @@ impl Run<'_> {
 )]
 fn pixels(length: f64) -> u32 {
     length.round() as u32
-}
-
-fn size_of_picture(bytes: &[u8]) -> Result<(u32, u32)> {
-    Ok(ImageReader::new(Cursor::new(bytes))
-        .with_guessed_format()?
-        .into_dimensions()?)
 }
 
 /// A picture after a change, in the format that it had.
