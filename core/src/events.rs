@@ -55,8 +55,10 @@ pub fn user_prompt(home: &Home, owner: &Owner) -> Result<Said> {
 pub fn tool_call(home: &Home, owner: &Owner, agent: Option<&AgentId>, task: &Task) -> Result<()> {
     enter_task(home, owner, task)?;
     let mut working = Working::lock(home, owner)?;
-    working.add(agent);
-    save(&working);
+    if !working.has_just_called(agent) {
+        working.add(agent);
+        save(&working);
+    }
     Ok(())
 }
 

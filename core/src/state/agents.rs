@@ -11,6 +11,8 @@ use crate::os::ids;
 use crate::state::home::Home;
 use crate::state::owner::{AgentId, Owner};
 
+const NEAR_ENOUGH_SECONDS: u64 = 10;
+
 #[derive(Debug, Serialize, Deserialize)]
 struct Worker {
     /// `None` is the main agent.
@@ -36,6 +38,14 @@ impl Working {
             path,
             _lock: lock,
         })
+    }
+
+    /// Whether the list has a call of the agent's from the last few seconds, which is near enough to need no writing.
+    pub fn has_just_called(&self, agent: Option<&AgentId>) -> bool {
+        let is_recent = |it: &Worker| it.last_call.abs_diff(ids::now()) < NEAR_ENOUGH_SECONDS;
+        self.workers
+            .iter()
+            .any(|it| it.agent.as_ref() == agent && is_recent(it))
     }
 
     /// The agent is making a call.
@@ -107,6 +117,7 @@ mod tests {
                 let agent = name.as_deref().map(AgentId::from);
                 let mut working = Working::lock(&home, &owner()).unwrap();
                 prop_assert_eq!(working.any_within(600), !expected.is_empty());
+                prop_assert_eq!(working.has_just_called(agent.as_ref()), expected.contains(&agent));
                 if calls {
                     working.add(agent.as_ref());
                     expected.insert(agent);
