@@ -1,4 +1,4 @@
-"""A second line into the suite's own Chrome, for judges only: it sees the same page, and not through the suite."""
+"""A line into a Chrome that does not go through the suite, for judges and for comparison."""
 
 import json
 from collections.abc import Iterator
@@ -31,6 +31,18 @@ class Inspector:
 
 
 @contextmanager
+def inspecting(port: int, url: str) -> Iterator[Inspector]:
+    """Connects to the tab that shows `url`, in the Chrome that listens on `port`."""
+
+    def address() -> str | None:
+        with urlopen(f"{programs.origin_once_listening(port)}/json", timeout=PATIENCE) as listing:
+            return next((tab["webSocketDebuggerUrl"] for tab in json.load(listing) if tab["url"] == url), None)
+
+    with connect(programs.eventually("the tab is open", address), max_size=None, ping_interval=None, proxy=None) as socket:
+        yield Inspector(socket)
+
+
+@contextmanager
 def inspected_suite(url: str) -> Iterator[tuple[Suite, Inspector]]:
     """Starts the suite on a Chrome that also listens on a debugging port, with `url` open."""
     port = programs.free_port()
@@ -40,7 +52,5 @@ def inspected_suite(url: str) -> Iterator[tuple[Suite, Inspector]]:
         chrome.chmod(0o700)
         with Suite.start(display, AUS_CHROME_PATH=str(chrome)) as suite:
             suite.run(["open", url])
-            with urlopen(f"{programs.origin_once_listening(port)}/json", timeout=PATIENCE) as listing:
-                tab = next(target for target in json.load(listing) if target["url"] == url)
-            with connect(tab["webSocketDebuggerUrl"], max_size=None, ping_interval=None, proxy=None) as socket:
-                yield suite, Inspector(socket)
+            with inspecting(port, url) as inspector:
+                yield suite, inspector

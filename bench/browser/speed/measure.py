@@ -4,12 +4,15 @@ import re
 import time
 from collections import defaultdict
 from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from rig import programs
 from rig.markdown import print_comparison, print_table
 from rig.mcp import compact
 from rig.site import Site
+from speed import floor
 from speed.chart import chart
 from speed.drivers import ALL, Driver, Suite
 from speed.jobs import Job, add_jobs
@@ -49,8 +52,17 @@ def memory_rows(servers: list[Driver]) -> dict[str, dict[str, float]]:
     }
 
 
+def print_floors(times: Samples, floors: Samples) -> None:
+    def row(job: str, own: float) -> list[str]:
+        ours, *peers = (times.medians()[job][name] for name in NAMES)
+        return [job, f"{own:,.0f}", f"{own / min(peers):.2f}", f"{ours - own:,.0f}", f"{min(peers) - own:,.0f}"]
+
+    head = ["ms", floor.NAME, "Over the best peer", "aus adds", "The best peer adds"]
+    print_table(head, (row(job, cells[floor.NAME]) for job, cells in floors.medians().items()))
+
+
 def warm(site: Site, jobs: list[Job], displays: list[str], rounds: int, times: Samples) -> None:
-    sizes, calls = Samples(), Samples()
+    sizes, calls, floors = Samples(), Samples(), Samples()
     with ExitStack() as stack:
         servers = [stack.enter_context(kind.start(display)) for kind, display in zip(ALL, displays)]
         for server in servers:
@@ -58,11 +70,15 @@ def warm(site: Site, jobs: list[Job], displays: list[str], rounds: int, times: S
             # Starts its browser.
             time_job(server, site, jobs[0])
         resident = memory_rows(servers)
-        for job in jobs:
-            for server in servers * rounds:
+        chrome = stack.enter_context(floor.bare_chrome(stack.enter_context(programs.screen())))
+        for job, _ in product(jobs, range(rounds)):
+            for server in servers:
                 times.add(job.name, server.name, time_job(server, site, job))
                 sizes.add(job.name, server.name, sum(len(call.reply.encode()) for call in server.calls))
                 calls.add(job.name, server.name, len(server.calls))
+            floors.add(job.name, floor.NAME, timed(partial(floor.do, chrome, job)))
+            assert job.sent in site.saved[-1] and len(site.saved) == 2, f"{floor.NAME} sent {site.saved}"
+    print_floors(times, floors)
     print_comparison("Bytes of replies", NAMES, sizes.medians())
     print_comparison("Calls", NAMES, calls.medians())
     print_comparison("Resident MB", NAMES, resident, decimals=1)
