@@ -61,14 +61,10 @@ def api_request(pattern: str, listing: str) -> str:
 
 
 def probe_suite(suite: players.Suite, bug: Bug, ref: str | None) -> Iterator[str]:
-    listing = ["network", "requests"]
+    request = ["network", "request", "/api/"]
     if ref:
-        yield suite.run(["click", ref], *([listing] if bug.place == "response" else []))
-    if bug.place == "console":
-        yield suite.run(["errors"], ["console"], ["snapshot"])
-        return
-    requests = suite.calls[-1].reply if bug.place == "response" else suite.run(listing)
-    yield suite.run(["network", "request", api_request(r"^\W*(\d+)", requests)])
+        yield suite.run(["click", ref], *([request] if bug.place == "response" else []))
+    yield suite.run(["errors"], ["console"], ["snapshot"]) if bug.place == "console" else suite.run(request)
 
 
 def probe_playwright(peer: players.Playwright, bug: Bug, ref: str | None) -> Iterator[str]:

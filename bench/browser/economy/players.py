@@ -117,6 +117,15 @@ class SearchingSuite(Suite):
         return [["snapshot", "--grep", words] for words in dict.fromkeys(map(words_of, [wanted[0], *actions]))]
 
 
+class EagerSuite(SearchingSuite):
+    """Like agent-browser's player, it ends every call with a look, and so does without what changed."""
+
+    way = "a search in every call"
+
+    def act(self, moves: list[Move], wanted: list[Step]) -> str:
+        return snapshot.present_content(self.run(*(command(*move) for move in moves), *self.looks(wanted)))
+
+
 class Playwright(servers.Playwright, Player):
     way = "searches"
 
@@ -192,4 +201,4 @@ class AgentBrowser(servers.AgentBrowser, Player):
         return self.run(self.looks(wanted))
 
 
-ALL: list[type[Player]] = [Suite, SearchingSuite, Playwright, TellingPlaywright, WholePlaywright, DevTools, AgentBrowser]
+ALL: list[type[Player]] = [Suite, SearchingSuite, EagerSuite, Playwright, TellingPlaywright, WholePlaywright, DevTools, AgentBrowser]
