@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use aus_core::browser::launcher::protocol::{Numbered, Request};
+use aus_core::browser::launcher::protocol::{Next, Numbered, Request};
 use aus_core::browser::launcher::report::{Page, Report, TargetId};
 use aus_core::browser::lifecycle::{Ending, Paths, Plan};
 use aus_core::browser::page::Ref;
@@ -96,14 +96,16 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Box<RawVa
         Request::Pressed => raw(&action::pressed(browser).await),
         Request::GiveFiles { field, files } => raw(&files::give(browser, field, &files).await?),
         Request::EmulateTouch(enabled) => raw(&viewport::emulate_touch(browser, enabled).await?),
-        Request::Settle { millis, patient } => {
-            raw(&settle::settle(browser, Duration::from_millis(millis), patient).await)
-        }
+        Request::Settle {
+            millis,
+            patient,
+            next,
+        } => raw(&settle::settle(browser, Duration::from_millis(millis), patient, next).await),
         Request::AwaitDownload { millis } => {
             raw(&settle::await_download(browser, Duration::from_millis(millis)).await)
         }
         Request::AwaitClosed(tab) => raw(&tabs::await_closed(browser, &tab).await?),
-        Request::Look => raw(&look(browser).await?),
+        Request::Look(next) => raw(&look(browser, next).await?),
         Request::Abort { keep_navigation } => raw(&action::abort(browser, keep_navigation).await?),
 
         Request::Console {
@@ -172,12 +174,12 @@ async fn drive(browser: &Browser, agent: Option<AgentId>, tab: Option<TargetId>)
 }
 
 /// It also proves that Chrome itself still answers.
-async fn look(browser: &Browser) -> Result<Report> {
+async fn look(browser: &Browser, next: Next) -> Result<Report> {
     // A step that was cut short never settled.
     browser.relay.borrow_mut().aborted = false;
     browser.state.borrow_mut().awaited.disarm();
     let (report, version) = tokio::join!(
-        report::report(browser),
+        report::report(browser, next, None),
         browser.cdp.call(None, "Browser.getVersion", &json!({}))
     );
     version.map(|_| report)
@@ -193,7 +195,7 @@ async fn peek(browser: &Browser, tab: Option<TargetId>) -> Option<Page> {
             .target
             .clone()
     };
-    report::describe(browser, &target)
+    report::describe(browser, &target, Next::Anything, None)
         .await
-        .map(|(page, _)| page)
+        .map(|it| it.page)
 }

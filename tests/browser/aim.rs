@@ -302,3 +302,18 @@ fn a_file_goes_through_the_chooser_that_a_button_opens() {
         );
     });
 }
+
+#[test]
+fn a_button_that_is_drawn_anew_at_the_press_was_not_clicked() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<p><button id=redrawn onmousedown='this.outerHTML = this.outerHTML' onclick='hit(`click`)'>Save</button>\
+         <p><button id=counted onmousedown='hit(`press`); this.outerHTML = this.outerHTML'>Add</button>",
+    );
+    has(
+        &b.error(json!([["click", "#redrawn"]])),
+        &["was not clicked"],
+    );
+    b.ok(json!([["click", "#counted"]]));
+    assert_eq!(b.hits(), "press");
+}

@@ -100,3 +100,16 @@ fn a_key_that_moves_the_focus_says_where_to() {
         "~ button \"Second\" [ref=e2] focused"
     );
 }
+
+#[test]
+fn a_new_line_is_not_shown_inside_a_new_neighbour() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<button onclick='field.hidden = item.hidden = false'>Open</button><input id=field hidden>\
+         <ul role=menu><li role=menuitem id=item hidden>New<li role=menuitem>Old</ul>",
+    );
+    has(
+        &b.ok(json!([["click", "button"]])),
+        &["\n+ textbox", "\n+ menuitem \"New\""],
+    );
+}

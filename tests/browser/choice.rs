@@ -132,3 +132,22 @@ fn a_ref_lasts_as_long_as_its_element() {
     b.ok(json!([["tab", "t1"], ["click", keep]]));
     assert_eq!(b.hits(), "kept kept kept");
 }
+
+#[test]
+fn of_a_boxs_two_states_the_one_that_the_page_keeps_counts() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<input id=declared type=checkbox role=switch checked aria-checked=true \
+          onclick='this.ariaChecked = this.ariaChecked !== `true`; hit(this.ariaChecked); return false'>\
+         <input id=native type=checkbox aria-checked=false onchange='hit(this.checked)'>",
+    );
+    b.ok(json!([
+        ["uncheck", "#declared"],
+        ["uncheck", "#declared"],
+        ["check", "#declared"],
+        ["check", "#native"],
+        ["check", "#native"],
+        ["uncheck", "#native"]
+    ]));
+    assert_eq!(b.hits(), "false true true false");
+}

@@ -67,6 +67,11 @@ fn a_failed_request_is_told_unasked() {
             "customer_email",
         ],
     );
+    assert_eq!(b.text(json!(["network", "request", "/order"])), detail);
+    has(
+        &b.error(json!([["network", "request", "/nowhere"]])),
+        &["No request of this document"],
+    );
     assert_eq!(
         b.text(json!(["network", "request", 2, "--grep", "sku"])),
         "request body:\n {\"sku\":\"A1\"}"

@@ -331,3 +331,12 @@ fn headless_says_that_a_handoff_is_impossible() {
     has(&b.auth("start").error(), &["impossible"]);
     has(&b.ok(json!([["close"]])), &["is closed"]);
 }
+
+#[test]
+fn a_login_is_noticed_though_the_action_after_it_is_refused() {
+    let (mut b, shop) = (Browser::start(), shop());
+    let reply = b.error(json!([["open", shop.url("/login")], ["click", "#orders"]]));
+    has(&reply, &["password"]);
+    let record = b.record();
+    assert!(lease::read(&record.plan.home, &record.plan.owner).is_some());
+}

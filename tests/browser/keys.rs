@@ -84,3 +84,69 @@ fn a_mixed_box_is_unchecked_or_refused() {
         &["by checking another"],
     );
 }
+
+#[test]
+fn a_page_that_listens_for_the_keyboards_events_gets_them_from_a_fill() {
+    let mut b = Browser::start();
+    let note = "(event) => hit(`${event.type}:${event.isTrusted}`)";
+    for (listening, heard) in [
+        (String::new(), ""),
+        (
+            format!("addEventListener('beforeinput', {note})"),
+            "beforeinput:true ",
+        ),
+        (
+            format!("field.addEventListener('textInput', {note})"),
+            "textInput:true ",
+        ),
+        (
+            format!("document.onbeforeinput = {note}"),
+            "beforeinput:true ",
+        ),
+        (
+            "field.setAttribute('onbeforeinput', 'hit(`markup`)')".to_owned(),
+            "markup ",
+        ),
+    ] {
+        b.show_body(&format!(
+            "<input id=field value=old><script>field.oninput = {note}; {listening}</script>"
+        ));
+        b.ok(json!([["fill", "#field", "new"]]));
+        assert_eq!(b.hits(), format!("{heard}input:true"), "{listening}");
+        assert_eq!(b.text(json!(["get", "value", "#field"])), "new");
+    }
+}
+
+#[test]
+fn a_fill_replaces_the_value_that_the_focus_brings_up() {
+    let mut b = Browser::start();
+    b.show_body("<input value='$1,200' onfocus='queueMicrotask(() => this.value = `1200`)'>");
+    b.ok(json!([["fill", "input", "35"]]));
+    assert_eq!(b.text(json!(["get", "value", "input"])), "35");
+}
+
+#[test]
+fn each_fill_of_a_batch_is_waited_for_and_read_back() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<input id=first oninput='setTimeout(() => second.disabled = false, 200)'>\
+         <input id=second disabled oninput='setTimeout(() => this.value = `mine`, 200)'>\
+         <input id=third oninput='hit(`third`)'>",
+    );
+    let reply = b.error(json!([
+        ["fill", "#first", "a"],
+        ["fill", "#second", "b"],
+        ["fill", "#third", "c"]
+    ]));
+    has(&reply, &["fill: ok", "holds \"mine\""]);
+    assert_eq!(b.hits(), "");
+}
+
+#[test]
+fn a_fill_that_the_page_answers_with_a_dialog_is_done_once() {
+    let mut b = Browser::start();
+    b.show_body("<input oninput='alert(`Sure?`); hit(this.value)'>");
+    has(&b.ok(json!([["fill", "input", "Ada"]])), &["Sure?"]);
+    b.ok(json!([["dialog", "accept"]]));
+    assert_eq!(b.hits(), "Ada");
+}

@@ -74,9 +74,12 @@ fn a_point_in_the_picture_can_be_clicked_on_any_screen() {
 #[test]
 fn an_annotated_picture_shows_our_refs() {
     let mut b = Browser::start();
-    b.show_body("<p style='height:50px'></p><button>Save</button>");
+    b.show_body("<p style='height:50px'></p><button>Save</button><iframe srcdoc='<button>Pay</button>'></iframe>");
     let reply = b.call(json!([["screenshot", "--annotate"]]));
-    has(&reply.text, &["button \"Save\" [ref=e1]"]);
+    has(
+        &reply.text,
+        &["button \"Save\" [ref=e1]", "button \"Pay\" [ref="],
+    );
     let has_marks = |picture: &RgbImage| picture.pixels().any(|pixel| pixel.0 == [0xdd, 0, 0]);
     assert!(has_marks(
         &image::load_from_memory(&reply.images[0].1)

@@ -58,11 +58,14 @@ async fn begin_in_frames(
         let target = target
             .filter(|(home, _)| *home == frame)
             .map(|(_, element)| element);
-        let begun = model
-            .ask_plainly::<()>(frame, &OwnQuery::Begin { watch, target })
-            .await;
+        let query = OwnQuery::Begin { watch, target };
+        if target.is_some() {
+            model.with_model(frame, |it| it.begin = Some(json!(query)));
+        } else {
+            model.ask_plainly::<()>(frame, &query).await?;
+        }
         model.with_model(frame, |it| it.watch = watch);
-        begun
+        anyhow::Ok(())
     };
     let main = model.main_frame();
     let inside = model.frames_inside(&main);

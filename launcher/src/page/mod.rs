@@ -77,7 +77,10 @@ async fn route(browser: &Browser, query: &Query, secrets: Option<String>) -> Res
         }
         Query::WheelPoint { .. } => to_raw_value(&aim::for_wheel(&model, &frame, query).await?)?,
         Query::ReadBounds { .. } => to_raw_value(&aim::bounds(&model, &frame, query).await?)?,
-        Query::Veil | Query::Unveil => to_raw_value(&in_every_frame(&model, query).await?)?,
+        Query::DrawMarks { .. } => to_raw_value(&marks(&model, query).await?)?,
+        Query::Veil | Query::Unveil | Query::ClearMarks => {
+            to_raw_value(&in_every_frame(&model, query).await?)?
+        }
         Query::FrameOf { .. } => {
             links::link_children(&model, &frame).await;
             model.ask(&frame, query).await?
@@ -130,6 +133,20 @@ async fn text(model: &PageModel<'_>, frame: &FrameId, query: &Query) -> Result<T
         }
     }
     Ok(all)
+}
+
+/// The controls that have been marked in a page and in the frames that it shows.
+async fn marks(model: &PageModel<'_>, query: &Query) -> Result<Vec<Box<RawValue>>> {
+    let main = model.main_frame();
+    let mut marked: Vec<_> = model.ask(&main, query).await?;
+    for inner in model.frames_inside(&main) {
+        if links::is_shown(model, &inner).await
+            && let Ok(Ok(found)) = timeout(FRAME_BUSY, model.ask::<Vec<_>>(&inner, query)).await
+        {
+            marked.extend(found);
+        }
+    }
+    Ok(marked)
 }
 
 /// A frame that is too busy to answer carries the query out before it next draws.

@@ -151,8 +151,17 @@ impl<'a> PageModel<'a> {
         }
     }
 
+    /// An expression that first begins the action which waits for the frame's next question, if there is one.
+    fn after_begin(&self, frame: &FrameId, expression: String) -> String {
+        match self.with_model(frame, |it| it.begin.take()).flatten() {
+            Some(begin) => format!("aus.ask({begin}).then(() => {expression})"),
+            None => expression,
+        }
+    }
+
     async fn put<T: DeserializeOwned>(
         &self,
+        frame: &FrameId,
         context: &Context,
         query: &impl Serialize,
         numbering: &Value,
@@ -162,7 +171,9 @@ impl<'a> PageModel<'a> {
             serde_json::to_string(query)?,
             self.secrets
         );
-        let json = self.run(context, &expression).await?;
+        let json = self
+            .run(context, &self.after_begin(frame, expression))
+            .await?;
         Ok(serde_json::from_str(json.as_str().unwrap_or_default())?)
     }
 
@@ -179,7 +190,7 @@ impl<'a> PageModel<'a> {
         let PageAnswer {
             answer,
             next_ref: Ref(next),
-        } = self.put(&context, query, &numbering).await?;
+        } = self.put(frame, &context, query, &numbering).await?;
         self.with_model(frame, |model| model.recorded_refs = next);
         let State { refs, tabs, .. } = &mut *self.browser.state.borrow_mut();
         refs.record(
@@ -202,7 +213,7 @@ impl<'a> PageModel<'a> {
     ) -> Result<T> {
         let context = self.context(frame).await?;
         Ok(self
-            .put(&context, query, &Value::Null)
+            .put(frame, &context, query, &Value::Null)
             .await?
             .answer
             .map_err(Blocked)?)
@@ -210,8 +221,10 @@ impl<'a> PageModel<'a> {
 
     /// Chrome's handle on an element.
     pub async fn handle_of(&self, element: Ref) -> Result<(Context, String)> {
-        let context = self.context(&self.frame_of(element)?).await?;
-        let params = json!({"expression": format!("aus.elementOf({})", element.0), "uniqueContextId": context.unique_id});
+        let frame = self.frame_of(element)?;
+        let context = self.context(&frame).await?;
+        let expression = self.after_begin(&frame, format!("aus.elementOf({})", element.0));
+        let params = json!({"expression": expression, "uniqueContextId": context.unique_id, "awaitPromise": true});
         let found: Evaluated = self
             .browser
             .cdp
@@ -245,8 +258,11 @@ pub enum OwnQuery<'a> {
     /// Answers when the action's timers and transitions are over.
     Settle {
         millis: u128,
+        then_glance: bool,
     },
-    /// What the frame is and holds. It ends the action.
+    /// What the frame is and holds.
+    Glance,
+    /// The same, and whether it is a login. It ends the action.
     Look,
     NextFrame,
     /// These three are about the element that holds a child frame.

@@ -1,6 +1,8 @@
 //! Asks pages what they are, without getting stuck on one that cannot answer.
 
+use aus_core::browser::launcher::protocol::Next;
 use aus_core::browser::launcher::report::{FrameId, Health, Page, Report, Tab, TargetId};
+use aus_core::browser::page::facts::Held;
 use aus_core::browser::page::login::{self, Facts, Signal};
 use futures_util::future::join_all;
 use serde::Deserialize;
@@ -14,28 +16,40 @@ use crate::{domains, logs};
 
 /// What the page model says of one frame.
 #[derive(Debug, Default, Deserialize)]
-struct Look {
+pub struct Look {
     url: String,
     title: String,
     status: u16,
     viewport: (u32, u32),
     secrets: Vec<String>,
-    facts: Facts,
+    field: Option<Held>,
+    /// Only a whole look has them.
+    facts: Option<Facts>,
 }
 
-/// The driven page, and all the agent's news.
-pub async fn report(browser: &Browser) -> Report {
+/// What all the frames of a tab say.
+pub struct Description {
+    pub page: Page,
+    /// Those that stand in its fields.
+    secrets: Vec<String>,
+    field: Option<Held>,
+}
+
+/// The driven page, and all the agent's news. `seen` is what its main frame has just said, if anything.
+pub async fn report(browser: &Browser, next: Next, seen: Option<Look>) -> Report {
     let driven = browser.state.borrow().driven.clone();
-    let (page, mut secrets) = match &driven {
-        Some(target) => describe(browser, target).await.unzip(),
-        None => (None, None),
+    let description = match &driven {
+        Some(target) => describe(browser, target, next, seen).await,
+        None => None,
+    };
+    let (page, mut secrets, field) = match description {
+        Some(it) => (Some(it.page), it.secrets, it.field),
+        None => Default::default(),
     };
     let mut faults = logs::take_faults(browser).await;
     faults.blocked = domains::take_blocked(browser).await;
     let mut state = browser.state.borrow_mut();
-    secrets
-        .get_or_insert_default()
-        .append(&mut state.typed_secrets);
+    secrets.append(&mut state.typed_secrets);
     let tabs = state.own_tabs().map(|tab| Tab {
         target: tab.target.clone(),
         number: tab.number,
@@ -49,35 +63,46 @@ pub async fn report(browser: &Browser) -> Report {
         dialog: state.dialog().map(|(_, dialog)| dialog.clone()),
         press: state.action.press,
         news: state.take_news(),
-        secrets: secrets.unwrap_or_default(),
+        field,
+        secrets,
         faults,
         unfinished: None,
     }
 }
 
-async fn look(model: &PageModel<'_>, frame: &FrameId) -> Option<Look> {
-    let looked = model.ask_plainly(frame, &OwnQuery::Look).await;
+async fn look(model: &PageModel<'_>, frame: &FrameId, next: Next) -> Option<Look> {
+    let query = match next {
+        Next::Action => OwnQuery::Glance,
+        Next::Anything => OwnQuery::Look,
+    };
+    let looked = model.ask_plainly(frame, &query).await;
     if looked.as_ref().is_err_and(|error| !error.is::<Blocked>()) {
         tracing::warn!("the page model could not look at a frame");
     }
     looked.ok()
 }
 
-/// A tab's page, and the secrets that stand in its fields.
-pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec<String>)> {
+pub async fn describe(
+    browser: &Browser,
+    target: &TargetId,
+    next: Next,
+    seen: Option<Look>,
+) -> Option<Description> {
     let model = PageModel::of(browser, target.clone());
     let loading = browser.with_tab(target, |tab| tab.stage)?;
     let was_leaving = loading == Stage::Started;
     let main_frame = model.main_frame();
-    let main = timeout(
-        if was_leaving { FRAME_BUSY } else { BUSY },
-        look(&model, &main_frame),
-    );
+    let main = timeout(if was_leaving { FRAME_BUSY } else { BUSY }, async {
+        match seen {
+            None => look(&model, &main_frame, next).await,
+            seen => seen,
+        }
+    });
     let inside = model.frames_inside(&main_frame);
     let inside = join_all(
         inside
             .iter()
-            .map(|frame| timeout(FRAME_BUSY, describe_frame(&model, frame))),
+            .map(|frame| timeout(FRAME_BUSY, describe_frame(&model, frame, next))),
     );
     // Beside the look it costs no time, and the first snapshot is spared it.
     let closed_roots = async {
@@ -106,11 +131,13 @@ pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec
         (main.url, main.title) = (tab.url.clone(), String::new());
     }
     // HTTP authentication asks in a dialog of Chrome's own, over an error page.
-    main.facts.password |= tab.failure.as_deref() == Some("net::ERR_INVALID_AUTH_CREDENTIALS");
-    let mut login = login::signal(&main.url, main.facts);
-    for (signal, mut held) in inside.into_iter().flatten().flatten() {
+    let mut facts = main.facts.unwrap_or_default();
+    facts.password |= tab.failure.as_deref() == Some("net::ERR_INVALID_AUTH_CREDENTIALS");
+    let mut login = login::signal(&main.url, facts);
+    for (signal, mut inner) in inside.into_iter().flatten().flatten() {
         login = login.into_iter().chain(signal).min();
-        main.secrets.append(&mut held);
+        main.secrets.append(&mut inner.secrets);
+        main.field = main.field.or(inner.field);
     }
     let page = Page {
         target: target.clone(),
@@ -125,16 +152,21 @@ pub async fn describe(browser: &Browser, target: &TargetId) -> Option<(Page, Vec
         viewport: main.viewport,
         login,
     };
-    Some((page, main.secrets))
+    Some(Description {
+        page,
+        secrets: main.secrets,
+        field: main.field,
+    })
 }
 
 async fn describe_frame(
     model: &PageModel<'_>,
     frame: &FrameId,
-) -> Option<(Option<Signal>, Vec<String>)> {
-    let Look { facts, secrets, .. } = look(model, frame).await?;
+    next: Next,
+) -> Option<(Option<Signal>, Look)> {
+    let mut look = look(model, frame, next).await?;
     // A frame's address says little: "Sign in with" buttons are frames on pages that are no logins.
-    let signal = login::signal("", facts);
+    let signal = look.facts.take().and_then(|facts| login::signal("", facts));
     let is_shown = signal.is_some() && links::is_shown(model, frame).await;
-    Some((signal.filter(|_| is_shown), secrets))
+    Some((signal.filter(|_| is_shown), look))
 }

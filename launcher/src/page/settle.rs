@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use aus_core::browser::launcher::report::Report;
-use futures_util::future::join_all;
+use aus_core::browser::launcher::protocol::Next;
+use aus_core::browser::launcher::report::{FrameId, Report};
 use tokio::time::{Instant, timeout_at};
 
 use super::model::{OwnQuery, PageModel};
-use super::report::report;
+use super::report::{Look, report};
 use crate::browser::{AGES, Browser};
 use crate::state::awaited::Wait;
 use crate::state::{Stage, State};
@@ -68,7 +68,7 @@ fn has_caused_work(state: &State) -> bool {
 }
 
 /// Each round follows one more link in a chain of causes: a request, then the timers of its answer, then their requests.
-pub async fn settle(browser: &Browser, most: Duration, is_patient: bool) -> Report {
+pub async fn settle(browser: &Browser, most: Duration, is_patient: bool, next: Next) -> Report {
     let cap = Instant::now() + most;
     let ambient = || {
         if is_patient {
@@ -78,6 +78,7 @@ pub async fn settle(browser: &Browser, most: Duration, is_patient: bool) -> Repo
         }
     };
     let mut soon = ambient();
+    let mut seen = None;
     while Instant::now() < cap {
         if has_caused_work(&browser.state.borrow()) {
             browser
@@ -96,9 +97,10 @@ pub async fn settle(browser: &Browser, most: Duration, is_patient: bool) -> Repo
             continue;
         }
         let before = browser.state.borrow().activity;
-        let _ = timeout_at(cap, await_timers(browser, soon, before)).await;
+        let glance = timeout_at(cap, await_timers(browser, soon, before, next)).await;
         let state = browser.state.borrow();
         let is_quiet = state.activity == before && pending(&state).is_none();
+        seen = glance.ok().flatten().filter(|_| is_quiet);
         if is_quiet
             || state.dialog().is_some()
             || (Instant::now() >= soon && !has_caused_work(&state))
@@ -110,19 +112,28 @@ pub async fn settle(browser: &Browser, most: Duration, is_patient: bool) -> Repo
     browser.state.borrow_mut().awaited.disarm();
     Report {
         unfinished,
-        ..report(browser).await
+        ..report(browser, next, seen).await
     }
 }
 
 /// Waits for the page's own timers and transitions. It gives way to a navigation, during which Chrome holds back answers.
-async fn await_timers(browser: &Browser, deadline: Instant, activity: u64) {
-    let Ok(model) = PageModel::of_driven_tab(browser) else {
-        return;
-    };
-    let query = OwnQuery::Settle {
-        millis: deadline
-            .saturating_duration_since(Instant::now())
-            .as_millis(),
+/// Returns a glance at the main frame, if that is all that the report will need.
+async fn await_timers(
+    browser: &Browser,
+    deadline: Instant,
+    activity: u64,
+    next: Next,
+) -> Option<Look> {
+    let model = PageModel::of_driven_tab(browser).ok()?;
+    let millis = deadline
+        .saturating_duration_since(Instant::now())
+        .as_millis();
+    let settle = async |frame: &FrameId, then_glance| {
+        let query = OwnQuery::Settle {
+            millis,
+            then_glance,
+        };
+        model.ask_plainly(frame, &query).await.ok().flatten()
     };
     let acted_in = browser
         .state
@@ -131,7 +142,14 @@ async fn await_timers(browser: &Browser, deadline: Instant, activity: u64) {
         .frame
         .clone()
         .filter(|frame| *frame != model.main_frame());
-    let frames: Vec<_> = [model.main_frame()].into_iter().chain(acted_in).collect();
+    let settled = async {
+        let main = model.main_frame();
+        let Some(inner) = acted_in else {
+            return settle(&main, next == Next::Action).await;
+        };
+        tokio::join!(settle(&main, false), settle(&inner, false));
+        None
+    };
     let is_leaving = |state: &State| {
         state.activity != activity
             && state
@@ -139,8 +157,8 @@ async fn await_timers(browser: &Browser, deadline: Instant, activity: u64) {
                 .is_none_or(|tab| tab.stage == Stage::Started)
     };
     tokio::select! {
-        _ = join_all(frames.iter().map(|frame| model.ask_plainly::<()>(frame, &query))) => {}
-        _ = browser.comes_true(AGES, is_leaving) => {}
+        glance = settled => glance,
+        _ = browser.comes_true(AGES, is_leaving) => None,
     }
 }
 
@@ -152,5 +170,5 @@ pub async fn await_download(browser: &Browser, most: Duration) -> Report {
             .any(|(agent, news)| *agent == state.agent && news.is_of_download())
     };
     browser.comes_true(most, has_ended).await;
-    report(browser).await
+    report(browser, Next::Anything, None).await
 }

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::keys;
 use crate::browser::Browser;
 use crate::cdp::SessionId;
+use crate::state::Tab;
 use crate::window::tabs;
 
 type OwnAnswer = Result<Value, &'static str>;
@@ -71,6 +72,13 @@ async fn own_answer(browser: &Browser, call: &mut Call) -> Option<OwnAnswer> {
         | "Runtime.runIfWaitingForDebugger"
         | "DOM.enable" => return Some(Ok(json!({}))),
         "WebMCP.enable" => return Some(Err("not offered")),
+        // It asks these after each navigation, where they would wait behind the page's own scripts.
+        "Runtime.evaluate" if call.params["expression"] == "location.href" => {
+            return known_text(browser, &target?, |tab| &tab.url);
+        }
+        "Runtime.evaluate" if call.params["expression"] == "document.title" => {
+            return known_text(browser, &target?, |tab| &tab.title);
+        }
         "Target.attachToTarget" => return Some(share_session(browser, &target?).await),
         "Page.handleJavaScriptDialog" => {
             let state = browser.state.borrow();
@@ -103,6 +111,12 @@ async fn own_answer(browser: &Browser, call: &mut Call) -> Option<OwnAnswer> {
         return Some(Err("aborted"));
     }
     browser.state.borrow().blocked(session).map(Err)
+}
+
+fn known_text(browser: &Browser, target: &TargetId, text: fn(&Tab) -> &str) -> Option<OwnAnswer> {
+    browser.with_tab(target, |tab| {
+        Ok(json!({"result": {"type": "string", "value": text(tab)}}))
+    })
 }
 
 /// The daemon turns to a popup as soon as one opens, even between two keys. Its input must not follow.

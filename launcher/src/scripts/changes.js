@@ -188,9 +188,14 @@ function differences(before, after, activity) {
   };
   /** @type {{change: string, line: Line}[]} */
   const found = [];
+  /** The depths of the lines in `found` that the next line may be inside. @type {number[]} */
+  let above = [];
   for (const line of after) {
+    above = above.filter((depth) => depth < line.depth);
     const change = changeOf(line, pairs.get(line));
-    if (change && !isTicking(line, pairs.get(line), activity)) found.push({ change, line });
+    if (!change || isTicking(line, pairs.get(line), activity)) continue;
+    found.push({ change, line: { ...line, depth: above.length } });
+    above.push(line.depth);
   }
   const redrawn = new Set(found.map(({ line }) => line.look));
   const removed = gone.filter((line) => !redrawn.has(line.look) && !isTicking(line, undefined, activity));

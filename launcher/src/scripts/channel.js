@@ -2,7 +2,8 @@
  * How the scripts in the page's own world and in the isolated one talk: by events on the window, whose names start
  * with a secret that the page cannot guess.
  *
- * @typedef {"listener" | "shadow" | "begin" | "end" | "ask" | "timers" | "fired" | "background" | "foreground"} Topic
+ * @typedef {"listener" | "keyboard" | "shadow"} HookTopic
+ * @typedef {HookTopic | "begin" | "end" | "ask" | "timers" | "fired" | "background" | "foreground"} Topic
  */
 
 // Taken before the page's first script can replace them.

@@ -1,8 +1,7 @@
 /** Gets a field ready for text, and reads back what it holds. */
 
-import { capture } from "./channel.js";
-import { ancestry, contains, focusedElement, roots } from "./dom.js";
-import { nextFrame } from "./motion.js";
+import { capture, receive } from "./channel.js";
+import { ancestry, contains, focusedElement, queryAll, roots } from "./dom.js";
 import { describe } from "./node.js";
 import { Obstacle } from "./obstacle.js";
 import { overlays } from "./overlay.js";
@@ -18,12 +17,19 @@ const NOT_TYPED = /^(checkbox|radio|file|button|submit|reset|image|hidden)$/;
 /** Inputs that take a whole value in a standard form, and no typing. */
 const FORMATTED = /^(date|time|datetime-local|month|week|color|range)$/;
 
-const LONGEST_PASTE = 5000;
+const DIALOGS = "dialog, [role$=dialog]";
+
+/** The field that this action types into. @type {Element | null} */
+let prepared = null;
+
+/** Whether the page listens for the events that only a keyboard's text comes with. */
+let isKeyboardHeard = false;
 
 /** The value for which each field has had its `change` event already. @type {WeakMap<EventTarget, string>} */
 const announced = new WeakMap();
 
 export function watchFields() {
+  receive("keyboard", () => (isKeyboardHeard = true));
   capture("change", (/** @type {Event} */ event) => {
     const [field] = event.composedPath();
     if (event.isTrusted && announced.has(field) && announced.get(field) === Reflect.get(field, "value"))
@@ -59,7 +65,7 @@ export function fieldOf(element) {
 }
 
 /** A code editor takes its input through a field that does not hold its text. @param {Element} field */
-function isStandIn(field) {
+export function isStandIn(field) {
   const isEditors = () => field.closest("[class*=editor i], [class*=CodeMirror]") !== null && !isPerceptible(field);
   return Boolean(Reflect.get(field, "editContext")) || (field.localName === "textarea" && isEditors());
 }
@@ -91,34 +97,74 @@ function refuseUnlessWritable(field) {
   if (isDisabled(field)) throw new Obstacle("disabled");
   const isReadOnly = isField(field) ? field.readOnly : field.ariaReadOnly === "true" && takesText(field);
   if (isReadOnly) throw new Obstacle("read_only");
-  const [overlay] = overlays().filter((it) => it.matches("dialog, [role$=dialog]"));
+  if (queryAll(DIALOGS).length === 0) return;
+  const [overlay] = overlays().filter((it) => it.matches(DIALOGS));
   if (overlay && !contains(overlay, field) && field !== focusedElement())
     throw new Obstacle("covered", { by: describe(overlay) });
 }
 
-/**
- * Focuses the field, with all of its text selected or else with the caret after it.
- *
- * @param {{element: Element, replace: boolean}} wanted
- */
-export function prepareField({ element, replace }) {
+/** @param {Element} field */
+function kindOf(field) {
+  if (isStandIn(field)) return "code_editor";
+  if (!isField(field)) return takesText(field) ? "rich_text" : "other";
+  return FORMATTED.test(field.type) ? "formatted" : "plain";
+}
+
+/** Focuses a field, and says what it is and holds. @param {Element} field */
+function enter(field) {
+  takeFocus(field);
+  prepared = field;
+  return { kind: kindOf(field), element: refOf(field), held: held(field), is_filled: false };
+}
+
+/** Focuses a field, with the caret after its text unless it has one already. @param {{element: Element}} wanted */
+export function prepareField({ element }) {
   const field = fieldOf(element);
   refuseUnlessWritable(field);
-  if (replace && !takesText(field)) throw new Obstacle("takes_no_text");
   const hadFocus = field === focusedElement();
-  takeFocus(field);
-  const facts = (/** @type {string} */ kind) => ({ kind, element: refOf(field), held: held(field) });
-  if (isStandIn(field)) return facts("code_editor");
-  if (!isField(field)) {
-    const selection = getSelection();
-    if (takesText(field) && (replace || !hadFocus)) selection?.selectAllChildren(field);
-    if (takesText(field) && !replace && !hadFocus) selection?.collapseToEnd();
-    return facts(takesText(field) ? "rich_text" : "other");
+  const facts = enter(field);
+  if (hadFocus) return facts;
+  const selection = getSelection();
+  if (facts.kind === "plain") selection?.modify("move", "forward", "documentboundary");
+  if (facts.kind === "rich_text") {
+    selection?.selectAllChildren(field);
+    selection?.collapseToEnd();
   }
-  if (FORMATTED.test(field.type)) return facts("formatted");
-  if (replace) field.select();
-  else if (!hadFocus) getSelection()?.modify("move", "forward", "documentboundary");
-  return facts("plain");
+  return facts;
+}
+
+/**
+ * Focuses a field and selects its text. A plain field gets the new text at once, by Chrome's own editing command, which
+ * differs from a keyboard's text only in sending no `beforeinput` and `textInput`. A page that listens for those is
+ * left to the keyboard.
+ *
+ * @param {{element: Element, text: string}} wanted
+ */
+export async function fill({ element, text }) {
+  const field = fieldOf(element);
+  refuseUnlessWritable(field);
+  if (!takesText(field)) throw new Obstacle("takes_no_text");
+  const facts = enter(field);
+  // A framework answers the focus in a microtask, and may then show the value in another form.
+  await Promise.resolve();
+  if (facts.kind === "rich_text") getSelection()?.selectAllChildren(field);
+  if (facts.kind !== "plain" || !isField(field)) return facts;
+  field.select();
+  const isHeard = isKeyboardHeard || ancestry(field).some((it) => it.hasAttribute("onbeforeinput"));
+  if (isHeard || text === "" || field !== focusedElement()) return facts;
+  if (!document.execCommand("insertText", false, text)) return facts;
+  await Promise.resolve();
+  commit({ element: field });
+  return { ...facts, is_filled: true };
+}
+
+/** What the field that this action types into holds, unless it has gone. */
+export function preparedField() {
+  return prepared?.isConnected ? held(prepared) : null;
+}
+
+export function forgetField() {
+  prepared = null;
 }
 
 /**
@@ -157,62 +203,8 @@ export function commit({ element }) {
   announced.set(field, field.value);
 }
 
-/**
- * Sends a clipboard event with data of its own, so that the person's clipboard is not touched.
- *
- * @param {Element} field
- * @param {"copy" | "paste"} type
- * @param {DataTransfer} clipboardData
- */
-function sendClipboardEvent(field, type, clipboardData) {
-  return !field.dispatchEvent(
-    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
-  );
-}
-
-/** A line as Chrome would copy it, with the spaces that HTML would drop in spans of their own. @param {string} line */
-function asParagraph(line) {
-  const escaped = line.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const spaced = escaped.replace(/^ | $|(?<= ) /g, "<span>\u00a0</span>");
-  return `<p style="white-space: pre-wrap">${spaced || "<br>"}</p>`;
-}
-
-/**
- * Offers text as a paste, which editors take to the letter. Returns whether the editor took it.
- *
- * @param {{element: Element, text: string}} wanted
- */
-export async function paste({ element: field, text }) {
-  const data = new DataTransfer();
-  data.setData("text/plain", text);
-  // Some editors take a blank line in plain text for the mere end of a paragraph.
-  if (/^\n|\n\n|\n$/.test(text) && !isStandIn(field))
-    data.setData("text/html", text.split("\n").map(asParagraph).join(""));
-  const before = held(field).text;
-  if (text && sendClipboardEvent(field, "paste", data)) {
-    // An editor may ask its plug-ins first.
-    const deadline = performance.now() + (before === text ? 0 : LONGEST_PASTE);
-    while (held(field).text === before && performance.now() < deadline) await nextFrame();
-    return true;
-  }
-  const context = Reflect.get(field, "editContext");
-  context?.updateSelection(0, context.text.length);
-  return false;
-}
-
-/**
- * What an editor would copy: all its text when all is selected, though it may show only a part.
- *
- * @param {{element: Element}} wanted
- */
-export async function copy({ element }) {
-  await nextFrame();
-  const data = new DataTransfer();
-  return sendClipboardEvent(element, "copy", data) ? data.getData("text/plain") : null;
-}
-
 /** @param {Element} field */
-function held(field) {
+export function held(field) {
   const value = isField(field) || field instanceof HTMLSelectElement ? field.value : valueOf(field, roleOf(field));
   return { text: value ?? textOf(field), secret: isSecret(field), focused: field === focusedElement() };
 }
@@ -220,10 +212,4 @@ function held(field) {
 /** @param {{element: Element}} wanted */
 export function readField({ element }) {
   return held(fieldOf(element));
-}
-
-/** An editor draws what it was given at its next frame. @param {{element: Element}} wanted */
-export async function readEditor({ element }) {
-  await nextFrame();
-  return held(element);
 }

@@ -17,6 +17,7 @@ const MODULES: &[(&str, &str)] = modules![
     "choices.js",
     "clickable.js",
     "dom.js",
+    "editors.js",
     "fields.js",
     "hints.js",
     "inspect.js",

@@ -120,12 +120,11 @@ function asks(fields) {
   return length < 1000 && [...document.querySelectorAll("button, input[type=submit], [role=button]")].some(isChoice);
 }
 
-/** The facts, and what the secret fields hold. */
 export function surveyLogin() {
   const elements = queryAll("input, iframe, img, canvas, svg");
   const fields = elements.filter((element) => element instanceof HTMLInputElement);
-  const secret = fields.filter(isSecret);
-  const asked = secret
+  const asked = fields
+    .filter(isSecret)
     .filter((field) => !field.disabled && !field.readOnly && !PAYMENT.test(fieldWords(field)) && isPerceptible(field))
     .slice(0, MOST_JUDGED)
     .filter(isGate);
@@ -134,14 +133,11 @@ export function surveyLogin() {
     .map(surroundings)
     .filter((words) => QR.test(words) && !PAYMENT.test(words));
   return {
-    secrets: secret.map((field) => field.value).filter(Boolean),
-    facts: {
-      password: asked.some((field) => !isCode(field)),
-      code: asked.some(isCode),
-      captcha: elements.some((element) => isCaptcha(element) && isPerceptible(element)),
-      qr: codes.length > 0,
-      qr_login: codes.some((words) => SIGN_IN.test(words)),
-      asks: asks(fields),
-    },
+    password: asked.some((field) => !isCode(field)),
+    code: asked.some(isCode),
+    captcha: elements.some((element) => isCaptcha(element) && isPerceptible(element)),
+    qr: codes.length > 0,
+    qr_login: codes.some((words) => SIGN_IN.test(words)),
+    asks: asks(fields),
   };
 }

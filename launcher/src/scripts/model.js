@@ -9,11 +9,22 @@ import { changes, takeBaseline } from "./changes.js";
 import { capture, listenAgain, openChannel, receive, send } from "./channel.js";
 import { choose, clickEffect, fileField, readBox, readList } from "./choices.js";
 import { addShadowRoot, focusedElement } from "./dom.js";
-import { commit, copy, focus, paste, prepareField, readEditor, readField, setValue, watchFields } from "./fields.js";
+import { copy, paste, readEditor } from "./editors.js";
+import {
+  commit,
+  fill,
+  focus,
+  forgetField,
+  prepareField,
+  preparedField,
+  readField,
+  setValue,
+  watchFields,
+} from "./fields.js";
 import { addListener } from "./listeners.js";
 import { locate } from "./locate.js";
 import { surveyLogin } from "./login.js";
-import { nextFrame, noteScroll, settled, watchMotion } from "./motion.js";
+import { nextFrame, settled, watchMotion } from "./motion.js";
 import { setIdle, watchMutations } from "./mutations.js";
 import { keepListsClosed } from "./native.js";
 import { Obstacle } from "./obstacle.js";
@@ -34,7 +45,7 @@ import {
 } from "./read.js";
 import { elementOf, frameElement, linkFrame, nextNumber, numberFrom } from "./refs.js";
 import { forgetScrolled, noteScrolled, scrollIntoView, scrollPosition, wheelPoint } from "./scroll.js";
-import { isSecret, setKnownSecrets } from "./secrets.js";
+import { heldSecrets, isSecret, setKnownSecrets } from "./secrets.js";
 import { snapshot } from "./snapshot.js";
 import { unveil, veil } from "./veil.js";
 import { isPerceptible } from "./visibility.js";
@@ -44,7 +55,7 @@ import { vitals } from "./vitals.js";
 let isActing = false;
 
 /**
- * An action begins.
+ * An action begins, and any before it is over.
  *
  * @param {{watch: number | null, target: number | null}} action `watch` is given if its changes will be asked for.
  */
@@ -52,24 +63,40 @@ function begin({ watch, target }) {
   isActing = true;
   send("begin");
   setIdle(false);
+  expectNoPress();
+  forgetField();
   forgetScrolled();
   if (watch !== null) takeBaseline(watch, target === null ? null : elementOf(target));
 }
 
-/** What this frame is and holds. Any action is over. */
-function look() {
-  isActing = false;
-  send("end");
-  setIdle(true);
-  expectNoPress();
+/** What this frame is and holds. */
+function glance() {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   return {
     url: location.href,
     title: String(document.title).slice(0, 1000),
     status: entry?.responseStatus ?? 0,
     viewport: [innerWidth, innerHeight],
-    ...surveyLogin(),
+    secrets: heldSecrets(),
+    field: preparedField(),
   };
+}
+
+/** The same, and whether it is a login. Any action is over. */
+function look() {
+  const seen = glance();
+  isActing = false;
+  send("end");
+  setIdle(true);
+  expectNoPress();
+  forgetField();
+  return { ...seen, facts: surveyLogin() };
+}
+
+/** @param {{millis: number, then_glance: boolean}} wanted */
+async function settle({ millis, then_glance: thenGlance }) {
+  await settled(millis);
+  return thenGlance ? glance() : null;
 }
 
 /** @type {Record<string, (wanted: any) => unknown>} */
@@ -87,8 +114,10 @@ const QUERIES = {
   count,
   drawMarks,
   fileField,
+  fill,
   focus,
   frameOf,
+  glance,
   isFrameShown: ({ frame }) => isPerceptible(frameElement(frame)),
   locate,
   look,
@@ -109,7 +138,7 @@ const QUERIES = {
   scrollIntoView,
   scrollPosition,
   setValue,
-  settle: ({ millis }) => settled(millis),
+  settle,
   showsText,
   snapshot,
   unveil,
@@ -168,10 +197,7 @@ export function start(channel, signal) {
   watchFields();
   watchMotion();
   watchMutations();
-  capture("scroll", (event) => {
-    noteScroll();
-    noteScrolled(event);
-  });
+  capture("scroll", noteScrolled);
   capture("input", (/** @type {Event} */ event) => {
     // The event's own path leaves out what is in closed shadow roots.
     for (const field of new Set([event.composedPath()[0], focusedElement()])) {

@@ -1,6 +1,6 @@
 /** Waits for the page: for its timers and transitions after an action, and for an element to come to rest. */
 
-import { receive, send } from "./channel.js";
+import { capture, receive, send } from "./channel.js";
 import { contains } from "./dom.js";
 
 /** A frame that is out of view draws nothing, so a wait for its next picture has this limit. */
@@ -15,6 +15,7 @@ const APPEARANCE = ["opacity", "visibility", "display", "height", "maxHeight", "
 /** @type {{animating: boolean, delays: number[]}} */
 let timers = { animating: false, delays: [] };
 let onFired = () => {};
+/** When something last scrolled, unless it has come to its end since. */
 let lastScroll = -Infinity;
 
 export function watchMotion() {
@@ -23,10 +24,8 @@ export function watchMotion() {
     timers = { animating: animating === "true", delays: delays.map(Number) };
   });
   receive("fired", () => onFired());
-}
-
-export function noteScroll() {
-  lastScroll = performance.now();
+  capture("scroll", () => (lastScroll = performance.now()));
+  capture("scrollend", () => (lastScroll = -Infinity));
 }
 
 /** The timers of the page's own world. It answers before `send` returns. */

@@ -1,6 +1,6 @@
 /** Tells the isolated world which elements the page listens to, and which shadow roots it makes. */
 
-import { sendNode } from "./channel.js";
+import { send, sendNode } from "./channel.js";
 import { LISTENS } from "./listens.js";
 
 const { apply } = Reflect;
@@ -20,22 +20,35 @@ function observed(original, report) {
   });
 }
 
+/**
+ * Tells `report` of each thing that is given a handler through a property such as `onclick`.
+ *
+ * @param {object} owner What has the property.
+ * @param {string} type
+ * @param {(self: any) => void} report
+ */
+function reportHandler(owner, type, report) {
+  const property = Object.getOwnPropertyDescriptor(owner, `on${type}`);
+  if (!property?.set) return;
+  const set = observed(property.set, (self, [handler]) => handler && report(self));
+  Object.defineProperty(owner, `on${type}`, { ...property, set: /** @type {any} */ (set) });
+}
+
 export function reportListeners() {
   const target = EventTarget.prototype;
   const addEventListener = observed(target.addEventListener, (self, [type]) => {
     const bit = LISTENS.get(type);
     if (bit && (self instanceof Element || self === document)) sendNode("listener", self, bit);
+    if (type === "beforeinput" || type === "textInput") send("keyboard");
   });
   Object.assign(target, { addEventListener });
+  for (const owner of [HTMLElement.prototype, Document.prototype, window]) {
+    reportHandler(owner, "beforeinput", () => send("keyboard"));
+  }
 
   // React marks each element that has `onClick` by setting `onclick`.
   for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
-    for (const [type, bit] of LISTENS) {
-      const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
-      if (!property?.set) continue;
-      const set = observed(property.set, (self, [handler]) => handler && sendNode("listener", self, bit));
-      Object.defineProperty(prototype, `on${type}`, { ...property, set: /** @type {any} */ (set) });
-    }
+    for (const [type, bit] of LISTENS) reportHandler(prototype, type, (self) => sendNode("listener", self, bit));
   }
 }
 

@@ -2,6 +2,8 @@
 
 import { capture } from "./channel.js";
 import { ancestry, elementAt, shadowOf } from "./dom.js";
+import { listensFor } from "./listeners.js";
+import { CLICK, PRESS } from "./listens.js";
 
 /** @typedef {"landed" | "missed" | "slipped" | "dragging" | "dropped"} Outcome */
 
@@ -35,6 +37,21 @@ function reaches(event, targets) {
 
 /** A mouse event has whole pixels where a pointer event has fractions. @param {MouseEvent} event */
 const pointOf = (event) => `${Math.floor(event.clientX)} ${Math.floor(event.clientY)}`;
+
+/**
+ * Whether a look-alike that waits for a click has taken the place of what was pressed.
+ *
+ * @param {MouseEvent} release
+ * @param {Element} pressed
+ */
+function wasRedrawn({ clientX: x, clientY: y }, pressed) {
+  const isAlike = (/** @type {Element} */ it) =>
+    it.localName === pressed.localName && it.textContent === pressed.textContent;
+  const twin = pressed.isConnected ? undefined : ancestry(elementAt(x, y)).find(isAlike);
+  if (!twin) return false;
+  const listens = listensFor(twin);
+  return (listens & CLICK) !== 0 || (!(listens & PRESS) && twin.matches("button, a[href], input, label, summary"));
+}
 
 /**
  * A press that opens something over its target has worked. One whose target has moved away clicks nothing.
@@ -74,7 +91,8 @@ function guard(event) {
     expected.point = pointOf(event);
   } else if (event.type === "pointerup" && before === "landed" && !reaches(event, targets)) {
     // The right button does its work at the press.
-    if (isInPlace && event.button !== 2 && hasSlipped(event, targets)) expected.outcome = "slipped";
+    const isLost = hasSlipped(event, targets) || wasRedrawn(event, targets[0]);
+    if (isInPlace && event.button !== 2 && isLost) expected.outcome = "slipped";
   } else if (event.type === "dragstart") {
     expected.outcome = "dragging";
   }

@@ -1,6 +1,6 @@
 /** Which fields hold secrets, and how to keep a search from testing one. */
 
-import { labelsOf } from "./dom.js";
+import { labelsOf, queryAll } from "./dom.js";
 
 const CODE =
   /one.?time.?(?:code|pass|pin)|(?:^|[^a-z])(?:t?otp|mfa|2fa)(?:$|[^a-z])|two.?factor|passcode|(?:verif\w*|authenticat\w*|auth|sms).?code|验证码|驗證碼|認証コード|確認コード|인증\s?번호|bestätigungscode|code de vérification|código de verifica|код подтверждения/i;
@@ -62,6 +62,13 @@ export function isSecret(field) {
   const isPassword = field.type === "password" || field.autocomplete.endsWith("current-password");
   if (isPassword || isCode(field)) secretFields.add(field);
   return secretFields.has(field);
+}
+
+/** What the secret fields hold. An empty field is not judged, unless it could lose its type before it is. */
+export function heldSecrets() {
+  const fields = /** @type {HTMLInputElement[]} */ (queryAll("input"));
+  const secret = fields.filter((field) => (field.value || field.type === "password") && isSecret(field));
+  return secret.map((field) => field.value).filter(Boolean);
 }
 
 /** @param {Document | ShadowRoot} root */

@@ -46,11 +46,27 @@ function ariaIfOn(element, name) {
   return value && !/^(false|none|undefined)$/.test(value) ? value : undefined;
 }
 
+/** The state that each box had when its own and its declared state last agreed. @type {WeakMap<Element, boolean>} */
+const agreedStates = new WeakMap();
+
+/**
+ * A page may keep only one of a box's `checked` and `aria-checked` up to date. That is the one that has changed.
+ *
+ * @param {HTMLInputElement} box
+ */
+function isChecked(box) {
+  const declared = aria(box, "checked");
+  if (declared !== "true" && declared !== "false") return box.checked;
+  if (declared === String(box.checked)) agreedStates.set(box, box.checked);
+  else if (agreedStates.has(box)) return !agreedStates.get(box);
+  return box.checked;
+}
+
 /** "true", "false" or "mixed"; undefined for what cannot be checked. @param {Element} element @param {string} role */
 export function checkedState(element, role) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
     const isMixed = element.type === "checkbox" && (element.indeterminate || aria(element, "checked") === "mixed");
-    return isMixed ? "mixed" : String(element.checked);
+    return isMixed ? "mixed" : String(isChecked(element));
   }
   const declared = aria(element, "checked");
   if (declared === "true" || declared === "mixed") return declared;

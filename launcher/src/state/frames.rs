@@ -23,6 +23,8 @@ pub struct Model {
     pub recorded_refs: u64,
     /// The last watch that began in it.
     pub watch: Option<u64>,
+    /// The query that begins an action on one of its elements. It goes with the first question, which saves a trip.
+    pub begin: Option<serde_json::Value>,
     /// Whether its markup has been searched for closed shadow roots.
     pub is_searched: bool,
 }
@@ -147,6 +149,7 @@ impl Frames {
                 context,
                 recorded_refs: 0,
                 watch: None,
+                begin: None,
                 is_searched: false,
             };
             self.place(aux_data.frame_id, None, session).model = Some(model);

@@ -165,7 +165,7 @@ pub enum Inspection {
     Console(Extent),
     Errors(Extent),
     Requests(Extent, RequestFilter),
-    Request(u64),
+    Request(WhichRequest),
     Accessibility {
         tags: Option<String>,
         within: Option<Target>,
@@ -173,6 +173,13 @@ pub enum Inspection {
     Vitals,
     Cookies,
     Storage(StorageArea, Option<String>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum WhichRequest {
+    Numbered(u64),
+    /// The current document's last whose URL holds this text.
+    LastTo(String),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use super::arguments::{self, Arguments};
 use super::paths::{self, DOWNLOADS, SCREENSHOTS};
 use super::{
     Act, Capture, Command, Condition, Destination, Input, Inspection, Presence, Property, Read,
-    RequestFilter, Screenshot, Setting, Snapshot, TabCommand, Target,
+    RequestFilter, Screenshot, Setting, Snapshot, TabCommand, Target, WhichRequest,
 };
 use crate::browser::daemon::{Button, Cookie, PictureFormat, Route, StorageArea};
 use crate::browser::launcher::protocol::Extent;
@@ -252,6 +252,14 @@ pub fn extent(arguments: &mut Arguments) -> Extent {
         (false, true) => Extent::AllDocuments,
         (false, false) => Extent::ThisDocument,
     }
+}
+
+pub fn request(arguments: &mut Arguments) -> Result<Inspection> {
+    let word = arguments.word("request's number")?;
+    Ok(Inspection::Request(match word.trim().parse() {
+        Ok(number) => WhichRequest::Numbered(number),
+        Err(_) => WhichRequest::LastTo(word.trim().to_owned()),
+    }))
 }
 
 pub fn requests(arguments: &mut Arguments) -> Result<Inspection> {

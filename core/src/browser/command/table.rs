@@ -98,7 +98,7 @@ pub const VERBS: &[Verb] = &[
     verb("console", LOG, |it| parse::inspect(it, |it| Ok(Inspection::Console(parse::extent(it))))),
     verb("errors", LOG, |it| parse::inspect(it, |it| Ok(Inspection::Errors(parse::extent(it))))),
     verb("network requests", "[--all] [--clear] [--type TYPES] [--method METHOD] [--status 4xx]", |it| parse::inspect(it, parse::requests)),
-    verb("network request", "N", |it| parse::inspect(it, |it| it.number("request's number").map(Inspection::Request))),
+    verb("network request", "N|PART_OF_URL", |it| parse::inspect(it, parse::request)),
     verb("a11y", "[--tags TAGS] [--selector SELECTOR]", |it| parse::inspect(it, parse::accessibility)),
     verb("vitals", "", |it| parse::inspect(it, |_| Ok(Inspection::Vitals))),
     verb("screenshot", "[SELECTOR] [PATH] [--full] [--annotate]", parse::screenshot),

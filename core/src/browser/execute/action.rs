@@ -3,13 +3,13 @@
 use anyhow::{Result, bail};
 
 use super::Run;
-use super::observe::Cause;
+use super::observe::{Cause, Effect};
 use crate::browser::command::{Act, Input, Target};
 use crate::browser::daemon::{self, Button};
 use crate::browser::launcher::PROMPTLY;
-use crate::browser::launcher::protocol::{Action, Request};
+use crate::browser::launcher::protocol::{Action, Next, Request};
 use crate::browser::launcher::report::Health;
-use crate::browser::page::facts::{Change, ChangedNode, Changes, Press};
+use crate::browser::page::facts::{Change, ChangedNode, Changes};
 use crate::browser::page::{Query, Ref};
 use crate::browser::reply::{Event, Refusal};
 use crate::os::channel;
@@ -26,7 +26,7 @@ pub(super) struct Watch {
 /// What an input's own steps gave, unless a dialog or a navigation that it caused cut them short.
 pub(super) struct Given<T> {
     pub result: Option<T>,
-    pub press: Option<Press>,
+    pub effect: Effect,
 }
 
 impl Run<'_> {
@@ -90,7 +90,7 @@ impl Run<'_> {
             element,
             watch,
         })? {
-            self.observe(Request::Look, Cause::Nothing)?;
+            self.observe(Request::Look(Next::Anything), Cause::Nothing)?;
             bail!(Refusal::UnseenPage);
         }
         self.has_acted = false;
@@ -98,18 +98,18 @@ impl Run<'_> {
             Err(error) if error.is::<channel::Error>() => return Err(error),
             result => result,
         };
-        let press = self.observe(self.settle(), cause)?;
+        let effect = self.observe(self.settle(), cause)?;
         let was_cut_short = self.view.dialog.is_some()
             || self.view.current.is_none()
             || self.view.page.document != document;
         match result {
             Ok(value) => Ok(Given {
                 result: Some(value),
-                press,
+                effect,
             }),
             Err(_) if was_cut_short && self.has_acted => Ok(Given {
                 result: None,
-                press,
+                effect,
             }),
             Err(error) if was_cut_short && !error.is::<Refusal>() => {
                 Err(Refusal::Interrupted.into())
@@ -162,7 +162,7 @@ impl Run<'_> {
         Ok(self.try_query(query)?.ok())
     }
 
-    fn page_answers(&self) -> bool {
+    pub(super) fn page_answers(&self) -> bool {
         self.view.current.is_some()
             && self.view.dialog.is_none()
             && self.view.page.health == Health::Responding

@@ -11,7 +11,7 @@ use crate::browser::command::{Command, Navigation, TabCommand};
 use crate::browser::daemon::{Action, Daemon};
 use crate::browser::handoff::lease;
 use crate::browser::launcher::PROMPTLY;
-use crate::browser::launcher::protocol::Request;
+use crate::browser::launcher::protocol::{Next, Request};
 use crate::browser::lifecycle::{self, Ending, Paths, Plan, downloads};
 use crate::browser::page::Ref;
 use crate::browser::quote::{cut, quote};
@@ -25,7 +25,7 @@ impl Run<'_> {
     pub(super) fn attach(&mut self, command: &Command) -> Result<()> {
         self.follow_domains()?;
         if self.session.live.is_some() && !self.has_seen {
-            self.catch_up()?;
+            self.catch_up(super::as_next(command))?;
         }
         if self.session.live.is_some() && self.view.current.is_some() {
             return Ok(());
@@ -56,12 +56,12 @@ impl Run<'_> {
     }
 
     /// Looks at the agent's page, or finds that the browser has gone.
-    pub(super) fn catch_up(&mut self) -> Result<()> {
+    pub(super) fn catch_up(&mut self, next: Next) -> Result<()> {
         let whole = self.budget.clone();
         self.budget = whole.at_most(PROMPTLY);
         let looked = self
             .drive()
-            .and_then(|()| self.observe(Request::Look, Cause::Nothing))
+            .and_then(|()| self.observe(Request::Look(next), Cause::Nothing))
             .and_then(|_| self.send(&Action::Heartbeat));
         self.budget = whole;
         match looked {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{Run, Session};
 use crate::browser::handoff::{self, lease};
+use crate::browser::launcher::protocol::Next;
 use crate::browser::launcher::report::Page;
 use crate::browser::lifecycle;
 use crate::browser::reply::Event;
@@ -45,7 +46,7 @@ impl Run<'_> {
     fn hand_over(&mut self, goal: Option<&str>) -> Result<()> {
         let (home, owner) = (self.call.home, self.call.owner);
         if self.session.live.is_some() && lease::waiting(home, owner).is_none() {
-            self.catch_up()?;
+            self.catch_up(Next::Anything)?;
         }
         ensure!(
             self.session.live.is_some() && self.view.current.is_some(),
@@ -84,7 +85,7 @@ impl Run<'_> {
             ..Page::default()
         };
         self.live()?.driven = None;
-        self.catch_up()
+        self.catch_up(Next::Anything)
     }
 
     fn cancel(&mut self) -> Result<()> {

@@ -4,14 +4,14 @@ use anyhow::Result;
 use serde_json::{Value, from_value};
 
 use super::Run;
-use crate::browser::command::{Inspection, Window};
+use crate::browser::command::{Inspection, WhichRequest, Window};
 use crate::browser::daemon::Action;
 use crate::browser::daemon::answers::{Audit, Cookies, Storage};
 use crate::browser::launcher::logs::{Exchange, ExchangeDetail, Log, Message};
 use crate::browser::launcher::protocol::{Extent, Request};
 use crate::browser::page::Query;
 use crate::browser::page::facts::Vital;
-use crate::browser::reply::{Event, Refusal, console, findings, network};
+use crate::browser::reply::{Event, Refusal, console, credentials, findings, network};
 
 impl Run<'_> {
     pub(super) fn inspect(&mut self, inspection: &Inspection, window: &Window) -> Result<()> {
@@ -28,10 +28,11 @@ impl Run<'_> {
                 );
                 return self.show_log(text, &log, *extent, window);
             }
-            Inspection::Request(number) => {
-                let detail: Option<ExchangeDetail> = self.ask(Request::RequestDetail(*number))?;
+            Inspection::Request(which) => {
+                let number = self.number_of(which)?;
+                let detail: Option<ExchangeDetail> = self.ask(Request::RequestDetail(number))?;
                 network::detail(
-                    &detail.ok_or(Refusal::NoSuchRequest(*number))?,
+                    &detail.ok_or(Refusal::NoSuchRequest(number))?,
                     &self.session.secrets,
                 )
             }
@@ -68,6 +69,24 @@ impl Run<'_> {
             }
         };
         self.show(text, window)
+    }
+
+    fn number_of(&mut self, request: &WhichRequest) -> Result<u64> {
+        let part = match request {
+            WhichRequest::Numbered(number) => return Ok(*number),
+            WhichRequest::LastTo(part) => part,
+        };
+        let log: Log<Exchange> = self.ask(Request::Requests(Extent::ThisDocument))?;
+        // The masked URL, so that no search can test a secret in it.
+        let holds_part =
+            |it: &&Exchange| credentials::in_urls(&it.url, &self.session.secrets).contains(part);
+        let last = log
+            .entries
+            .iter()
+            .filter(holds_part)
+            .map(|it| it.number)
+            .max();
+        last.ok_or_else(|| Refusal::NoRequestTo.into())
     }
 
     fn console(&mut self, extent: Extent, only_errors: bool, window: &Window) -> Result<()> {

@@ -33,7 +33,7 @@ pub use self::session::Session;
 use self::session::{Live, View};
 use super::command::{Act, Command, DialogCommand, Input, Navigation, Step, TabCommand};
 use super::daemon::{self, Failure};
-use super::launcher::protocol::{PageAnswer, Request};
+use super::launcher::protocol::{Next, PageAnswer, Request};
 use super::launcher::report::Health;
 use super::page::Query;
 use super::page::facts::Obstacle;
@@ -65,9 +65,13 @@ struct Run<'a> {
     watch: Option<Watch>,
     /// Whether the current step has given the input that does its work.
     has_acted: bool,
+    /// What follows the current step.
+    next: Next,
+    /// Whether the last report counted on an action that has not come.
+    is_midway: bool,
 }
 
-pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
+pub fn steps(session: &mut Session, call: &Call, steps: &[Step]) -> Reply {
     let mut run = Run::new(session, call);
     let whole = run.budget.clone();
     let total = steps.len();
@@ -77,17 +81,21 @@ pub fn steps(session: &mut Session, call: &Call, steps: Vec<Step>) -> Reply {
         .take_while(|step| is_action(&step.command))
         .count();
     let mut failed = false;
-    for (step, number) in steps.into_iter().zip(1..) {
+    for (step, number) in steps.iter().zip(1..) {
         if number + last_actions > total {
             run.begin_watch();
         }
         run.budget = whole.clone();
-        failed = !run.run_and_report(&step, number, total);
+        run.next = steps
+            .get(number)
+            .map_or(Next::Anything, |it| as_next(&it.command));
+        failed = !run.run_and_report(step, number, total);
         if failed {
             break;
         }
     }
     run.budget = whole;
+    run.end_action();
     run.report_changes(failed);
     run.finish(failed)
 }
@@ -100,6 +108,14 @@ fn is_action(command: &Command) -> bool {
             matches!(navigation, Navigation::Back | Navigation::Forward)
         }
         _ => command.is_input(),
+    }
+}
+
+fn as_next(command: &Command) -> Next {
+    if command.is_input() || matches!(command, Command::Navigate(Navigation::Open(_))) {
+        Next::Action
+    } else {
+        Next::Anything
     }
 }
 
@@ -127,6 +143,8 @@ impl<'a> Run<'a> {
             surprise: None,
             watch: None,
             has_acted: false,
+            next: Next::Anything,
+            is_midway: false,
         }
     }
 

@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::Run;
 use crate::browser::daemon;
-use crate::browser::launcher::protocol::Request;
+use crate::browser::launcher::PROMPTLY;
+use crate::browser::launcher::protocol::{Next, Request};
 use crate::browser::launcher::report::{News, Page, Report, Tab, TargetId};
-use crate::browser::page::facts::Press;
+use crate::browser::page::facts::{Held, Press};
 use crate::browser::reply::Event;
 use crate::browser::url;
 
@@ -34,11 +35,28 @@ pub(super) enum Surprise {
     ForeignPopup,
 }
 
+/// What became of an action's input.
+pub(super) struct Effect {
+    pub press: Option<Press>,
+    pub field: Option<Held>,
+}
+
 impl Run<'_> {
-    /// Asks the launcher for a report and passes it on. Returns what became of the last press.
-    pub(super) fn observe(&mut self, request: Request, cause: Cause) -> Result<Option<Press>> {
+    /// Asks the launcher for a report and passes it on.
+    pub(super) fn observe(&mut self, request: Request, cause: Cause) -> Result<Effect> {
+        self.is_midway = matches!(
+            request,
+            Request::Look(Next::Action)
+                | Request::Settle {
+                    next: Next::Action,
+                    ..
+                }
+        );
         let mut report: Report = self.ask(request)?;
-        let press = report.press;
+        let effect = Effect {
+            press: report.press,
+            field: report.field.take(),
+        };
         let mut asides = Vec::new();
         let mut has_followed = false;
         for hop in 1..=MOST_HOPS {
@@ -73,7 +91,17 @@ impl Run<'_> {
         }
         self.view.dialog = report.dialog;
         self.has_seen = true;
-        Ok(press)
+        Ok(effect)
+    }
+
+    /// Takes the whole report that was left to an action, where none has begun.
+    pub(super) fn end_action(&mut self) {
+        if self.is_midway && self.has_seen && self.page_answers() {
+            self.budget = self.budget.at_most(PROMPTLY);
+            self.has_seen = self
+                .observe(Request::Look(Next::Anything), Cause::Nothing)
+                .is_ok();
+        }
     }
 
     /// Takes what a report brings only once. `asides` are to be said after where the page is.
@@ -204,6 +232,7 @@ impl Run<'_> {
         Request::Settle {
             millis: self.settle_millis(),
             patient: false,
+            next: self.next,
         }
     }
 }

@@ -74,7 +74,7 @@ impl Run<'_> {
             }
             run.click_ending_with(element, button, count, &release)
         })?;
-        ensure!(given.press != Some(Press::Slipped), Refusal::Slipped);
+        ensure!(given.effect.press != Some(Press::Slipped), Refusal::Slipped);
         Ok(())
     }
 
@@ -190,7 +190,10 @@ impl Run<'_> {
             bail!(Refusal::KeptMissing)
         };
         let given = self.give(Some(source), Cause::Press, steps)?;
-        ensure!(given.press != Some(Press::Dragging), Refusal::DropRefused);
+        ensure!(
+            given.effect.press != Some(Press::Dragging),
+            Refusal::DropRefused
+        );
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use super::Run;
 use super::observe::Cause;
 use crate::browser::command::TabCommand;
 use crate::browser::daemon;
-use crate::browser::launcher::protocol::{Action, Request};
+use crate::browser::launcher::protocol::{Action, Next, Request};
 use crate::browser::launcher::report::{Page, Report, TargetId};
 use crate::browser::reply::{Event, Refusal};
 use crate::browser::url::Address;
@@ -80,7 +80,7 @@ impl Run<'_> {
         self.send(opening)?;
         let Report {
             tabs, tab_changes, ..
-        } = self.ask(Request::Look)?;
+        } = self.ask(Request::Look(Next::Action))?;
         let tab = tabs.into_iter().rfind(|tab| tab.opener.is_none());
         let tab = tab.context("The browser opened no tab. Run `aus doctor`.")?;
         self.view.current = Some(tab.target.clone());

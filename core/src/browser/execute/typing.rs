@@ -1,12 +1,12 @@
 //! Keys, and text for fields and editors. What a field then holds is read back.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Run;
 use super::observe::Cause;
 use crate::browser::command::keys::{Chord, Modifier};
 use crate::browser::daemon::Action;
-use crate::browser::page::facts::{Field, FieldKind, Held};
+use crate::browser::page::facts::{Field, FieldKind, Held, Obstacle};
 use crate::browser::page::{Query, Ref};
 use crate::browser::reply::mask::MASK;
 use crate::browser::reply::{Event, Refusal};
@@ -55,10 +55,7 @@ impl Run<'_> {
         // Enter may send the form, and Tab goes on to another field.
         let is_only_text = !text.contains(['\n', '\t']);
         let steps = |run: &mut Self| {
-            let field: Field = run.query(Query::PrepareField {
-                element,
-                replace: false,
-            })?;
+            let field: Field = run.query(Query::PrepareField { element })?;
             run.type_keys(text)?;
             Ok(field)
         };
@@ -67,20 +64,17 @@ impl Run<'_> {
         } else {
             Cause::Expected
         };
-        let field = self.give(Some(element), cause, steps)?.result;
+        let given = self.give(Some(element), cause, steps)?;
         let holds_text = |field: &Field| {
             matches!(
                 field.kind,
                 FieldKind::Plain | FieldKind::RichText | FieldKind::Formatted
             )
         };
-        let Some(field) = field.filter(|field| is_only_text && holds_text(field)) else {
-            return Ok(());
-        };
-        let Some(held) = self.read_back::<Held>(Query::ReadField {
-            element: field.element,
-        })?
-        else {
+        let field = given
+            .result
+            .filter(|field| is_only_text && holds_text(field));
+        let Some((field, held)) = field.zip(given.effect.field) else {
             return Ok(());
         };
         let has_changed = held.text != field.held.text;
@@ -100,19 +94,20 @@ impl Run<'_> {
 
     pub(super) fn fill(&mut self, element: Ref, text: &str) -> Result<()> {
         let steps = |run: &mut Self| {
-            let field: Field = run.query(Query::PrepareField {
-                element,
-                replace: true,
-            })?;
+            let field = run.begin_fill(element, text)?;
             let expected = run.replace_text(&field, text)?;
             Ok((field.element, expected))
         };
-        let Some((field, Some(expected))) = self.give(Some(element), Cause::Entry, steps)?.result
-        else {
+        let given = self.give(Some(element), Cause::Entry, steps)?;
+        ensure!(
+            given.result.is_some() || self.view.dialog.is_some(),
+            Refusal::Interrupted
+        );
+        let Some((field, Some(expected))) = given.result else {
             return Ok(());
         };
         // The page has had its say by now.
-        match self.read_back::<Held>(Query::ReadField { element: field })? {
+        match given.effect.field {
             Some(held) if as_shown(&held.text) == as_shown(&expected) => {
                 self.note_entered(field, &held.text);
             }
@@ -126,10 +121,21 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn begin_fill(&mut self, element: Ref, text: &str) -> Result<Field> {
+        let answer = self.try_query(Query::Fill {
+            element,
+            text: text.to_owned(),
+        })?;
+        // A dialog only holds the filling up.
+        self.has_acted = matches!(answer, Err(Obstacle::Interrupted));
+        answer.map_err(|obstacle| Refusal::of(obstacle, &self.session.secrets).into())
+    }
+
     /// Returns what the field is to show, unless it shows only a part and has been checked in another way.
     fn replace_text(&mut self, field: &Field, text: &str) -> Result<Option<String>> {
         let element = field.element;
         let ways = match field.kind {
+            FieldKind::Plain if field.is_filled => return Ok(Some(text.to_owned())),
             FieldKind::Formatted => {
                 self.has_acted = true;
                 return self

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Run;
 use super::observe::Cause;
 use crate::browser::command::{Condition, Presence, Target};
-use crate::browser::launcher::protocol::Request;
+use crate::browser::launcher::protocol::{Next, Request};
 use crate::browser::launcher::report::Page;
 use crate::browser::page::facts::{Count, Group, Obstacle, Visibility};
 use crate::browser::page::{Locator, Query};
@@ -38,13 +38,15 @@ impl Run<'_> {
         match condition {
             Condition::Pause(_) => {
                 self.budget.pause(time).map_err(channel::Error::from)?;
-                self.observe(Request::Look, Cause::Expected).map(drop)
+                self.observe(Request::Look(Next::Anything), Cause::Expected)
+                    .map(drop)
             }
             Condition::Load => self
                 .observe(
                     Request::Settle {
                         millis,
                         patient: true,
+                        next: Next::Anything,
                     },
                     Cause::Expected,
                 )
@@ -83,7 +85,7 @@ impl Run<'_> {
                 .map_err(channel::Error::from)?;
             has_happened = holds(self)?;
         }
-        self.observe(Request::Look, Cause::Expected)?;
+        self.observe(Request::Look(Next::Anything), Cause::Expected)?;
         ensure!(has_happened, Refusal::WaitedInVain(time.as_millis()));
         // The page is now one that the model has described.
         self.surprise = None;

@@ -49,13 +49,17 @@ pub enum Request {
     /// Whether the page takes the pointer for a finger: `()`.
     EmulateTouch(bool),
     /// Waits for what the action caused: `Report`. Unless `patient`, what a page does on its own gets little time.
-    Settle { millis: u64, patient: bool },
+    Settle {
+        millis: u64,
+        patient: bool,
+        next: Next,
+    },
     /// Waits until a download has ended: `Report`.
     AwaitDownload { millis: u64 },
     /// Waits until a tab that was told to close has done so: `()`.
     AwaitClosed(TargetId),
     /// Reports without waiting: `Report`.
-    Look,
+    Look(Next),
     /// Frees the daemon from whatever it waits for, and the driven page from a script that does not end.
     /// Whether a navigation was left to go on: `bool`.
     Abort { keep_navigation: bool },
@@ -107,6 +111,14 @@ pub enum Action {
     Browser,
     /// The answer to a dialog, after which the action that opened it goes on.
     Resume,
+}
+
+/// What follows a report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Next {
+    /// An action, at once. The page is not searched for a login, and the last action ends when that one begins.
+    Action,
+    Anything,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::logs::{Exchange, Message};
-use crate::browser::page::facts::Press;
+use crate::browser::page::facts::{Held, Press};
 use crate::browser::page::login::Signal;
 use crate::policy::domains::Ban;
 
@@ -43,6 +43,8 @@ pub struct Report {
     /// What the action caused that had not ended when the wait did.
     pub unfinished: Option<String>,
     pub press: Option<Press>,
+    /// What the field that the action typed into now holds, unless it has gone.
+    pub field: Option<Held>,
     /// What password and one-time-code fields have held.
     pub secrets: Vec<String>,
 }

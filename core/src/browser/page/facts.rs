@@ -168,6 +168,8 @@ pub struct Field {
     pub element: Ref,
     pub kind: FieldKind,
     pub held: Held,
+    /// Whether it has been given its new text already.
+    pub is_filled: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -184,7 +186,7 @@ pub enum FieldKind {
 }
 
 /// What a field holds.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Held {
     pub text: String,
     pub secret: bool,

@@ -122,10 +122,15 @@ pub enum Query {
     Focus {
         element: Ref,
     },
-    /// Focuses a field, with its text selected or else with the caret after it: `Field`.
+    /// Focuses a field, with the caret after its text: `Field`.
     PrepareField {
         element: Ref,
-        replace: bool,
+    },
+    /// Focuses a field and selects its text. A plain one gets `text` too, if the page cannot tell that from a
+    /// keyboard's input: `Field`.
+    Fill {
+        element: Ref,
+        text: String,
     },
     /// Sets a field that takes no typing; the value in its standard form: `String`.
     SetValue {
@@ -184,7 +189,8 @@ impl Query {
             | Self::Aim { element, .. }
             | Self::ScrollIntoView { element }
             | Self::Focus { element }
-            | Self::PrepareField { element, .. }
+            | Self::PrepareField { element }
+            | Self::Fill { element, .. }
             | Self::SetValue { element, .. }
             | Self::Commit { element }
             | Self::Paste { element, .. }

@@ -116,6 +116,10 @@ pub enum Refusal {
     DownloadFailed,
     #[error("There is no request {0}. [\"network\", \"requests\"] gives the numbers.")]
     NoSuchRequest(u64),
+    #[error(
+        "No request of this document has that in its URL. [\"network\", \"requests\"] lists them."
+    )]
+    NoRequestTo,
     #[error("The script threw {}.", quote(.0, 600))]
     Threw(String),
     #[error("This call has {0} s left. Wait less, or over several calls.")]
