@@ -215,6 +215,16 @@ pub enum NetworkEvent {
     Finished { request_id: String, timestamp: f64 },
     #[serde(rename = "Network.loadingFailed")]
     Failed(RequestFailed),
+    #[serde(rename = "Network.webSocketCreated")]
+    SocketOpening { request_id: String },
+    #[serde(rename = "Network.webSocketHandshakeResponseReceived")]
+    SocketOpened { request_id: String },
+    #[serde(rename = "Network.webSocketFrameSent")]
+    SocketSent { request_id: String },
+    #[serde(rename = "Network.webSocketFrameReceived")]
+    SocketReceived { request_id: String },
+    #[serde(rename = "Network.webSocketClosed")]
+    SocketClosed { request_id: String },
 }
 
 #[derive(Debug, Deserialize)]

@@ -54,8 +54,13 @@ fn pending(state: &State) -> Option<Pending> {
         .map(|name| item(&format!("the download of {name}"), true));
     let tab_due = (state.action.tabs_due > 0).then(unsure);
     let download_due = (state.action.downloads_due > 0).then(|| item("a download", false));
+    let messages = state
+        .awaited
+        .messages_until()
+        .map(|_| item("messages on a WebSocket", false));
     let all = loading
         .chain(requests)
+        .chain(messages)
         .chain(download)
         .chain(download_due)
         .chain(tab_due);
@@ -86,8 +91,10 @@ pub async fn settle(browser: &Browser, most: Duration, is_patient: bool, next: N
                 .await;
             soon = ambient();
         }
+        // No event marks the pause that ends a socket's answer.
+        let pause = browser.state.borrow().awaited.messages_until();
         browser
-            .until(soon, |state| {
+            .until(pause.map_or(soon, |at| soon.min(at.into())), |state| {
                 pending(state)
                     .is_none_or(|item| item.is_caused)
                     .then_some(())

@@ -11,6 +11,7 @@ use aus_core::browser::launcher::logs::ResourceKind;
 use aus_core::browser::launcher::report::FrameId;
 use aus_core::browser::url;
 
+use super::sockets::{Sockets, Traffic};
 use crate::cdp::SessionId;
 use crate::cdp::events::{NavigatedFrame, Request, RequestSent};
 
@@ -51,6 +52,7 @@ pub struct Awaited {
     series: HashMap<u64, (Instant, usize)>,
     /// The polls that have had a turn since the application's last request, which a next turn could show the effect of.
     polled: HashSet<u64>,
+    sockets: Sockets,
     is_armed: bool,
     is_new_document: bool,
 }
@@ -60,6 +62,7 @@ impl Awaited {
         (self.is_armed, self.is_new_document) = (true, false);
         self.series.clear();
         self.polled.clear();
+        self.sockets.arm();
         for request in self.open.values_mut() {
             request.wait = Wait::No;
             self.idle.insert(request.key, 2);
@@ -105,6 +108,7 @@ impl Awaited {
             self.is_new_document = true;
             self.idle.clear();
             self.series.clear();
+            self.sockets = Sockets::default();
         }
     }
 
@@ -115,15 +119,20 @@ impl Awaited {
 
     /// Returns whether the request is waited for.
     pub(super) fn begin(&mut self, sent: &RequestSent, session: &SessionId) -> bool {
-        use ResourceKind::{Fetch, Script, Stylesheet, Xhr};
+        use ResourceKind::{EventSource, Fetch, Script, Stylesheet, Xhr};
         // Images and fonts do not change what a page says, and a worker (which has no loader) ends unseen.
-        let matters =
-            matches!(sent.kind, Fetch | Xhr | Script | Stylesheet) && !sent.loader_id.is_empty();
+        let matters = matches!(sent.kind, Fetch | Xhr | EventSource | Script | Stylesheet)
+            && !sent.loader_id.is_empty();
         if !matters || self.open.len() >= MOST_REMEMBERED {
             return false;
         }
         let key = self.key(&sent.request);
-        let wait = self.wait_for(&sent.request, key);
+        let wait = match self.wait_for(&sent.request, key) {
+            // A server may send nothing at all until its first event.
+            Wait::Briefly if sent.kind == EventSource => Wait::No,
+            Wait::Fully if sent.kind == EventSource => Wait::Briefly,
+            wait => wait,
+        };
         let request = Open {
             label: format!("{} {}", sent.request.method, url::bare(&sent.request.url)),
             session: session.clone(),
@@ -138,6 +147,26 @@ impl Awaited {
 
     pub(super) fn end(&mut self, request: &str) {
         self.open.remove(request);
+    }
+
+    /// An event stream may never end. One that the action asked for may be its answer, and gets a little time.
+    pub(super) fn became_stream(&mut self, request: &str) {
+        match self.open.get_mut(request) {
+            Some(open) if open.wait != Wait::No && !self.is_new_document => {
+                open.wait = Wait::Briefly
+            }
+            _ => self.end(request),
+        }
+    }
+
+    /// Returns whether the traffic is the action's doing.
+    pub(super) fn see_socket(&mut self, id: String, traffic: Traffic) -> bool {
+        self.sockets.see(id, traffic, self.is_armed, Instant::now())
+    }
+
+    /// When the wait for messages on WebSockets will end, unless more arrive.
+    pub fn messages_until(&self) -> Option<Instant> {
+        self.sockets.awaited_until(Instant::now())
     }
 
     fn wait_for(&mut self, request: &Request, key: u64) -> Wait {

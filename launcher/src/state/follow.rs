@@ -5,6 +5,7 @@ use aus_core::browser::page::facts::Press;
 use aus_core::state::owner::AgentId;
 use serde::Deserialize;
 
+use super::sockets::Traffic;
 use super::{Chooser, Stage, State, Tab, network};
 use crate::cdp::events::{
     DownloadEvent, Event, NetworkEvent, PageEvent, RuntimeEvent, TargetEvent, TargetInfo,
@@ -276,7 +277,7 @@ impl State {
                 response,
             } => {
                 if response.mime_type == "text/event-stream" {
-                    self.awaited.end(&request_id);
+                    self.awaited.became_stream(&request_id);
                 }
                 tab.note_certificate(&request_id, &response);
                 tab.network.answer(&request_id, timestamp, response);
@@ -294,8 +295,26 @@ impl State {
                 tab.note_failure(&failure);
                 tab.network.fail(&failure);
             }
+            _ if !is_driven => {}
+            NetworkEvent::SocketOpening { request_id } => {
+                self.see_socket(request_id, Traffic::Opening)
+            }
+            NetworkEvent::SocketOpened { request_id } => {
+                self.see_socket(request_id, Traffic::Opened)
+            }
+            NetworkEvent::SocketSent { request_id } => self.see_socket(request_id, Traffic::Sent),
+            NetworkEvent::SocketReceived { request_id } => {
+                self.see_socket(request_id, Traffic::Received)
+            }
+            NetworkEvent::SocketClosed { request_id } => {
+                self.see_socket(request_id, Traffic::Closed)
+            }
         }
         Some(())
+    }
+
+    fn see_socket(&mut self, id: String, traffic: Traffic) {
+        self.activity += u64::from(self.awaited.see_socket(id, traffic));
     }
 
     /// Each keystroke reports the field again, so only the longest of a run is kept.

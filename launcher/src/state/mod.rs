@@ -8,6 +8,7 @@ mod follow;
 pub mod frames;
 pub mod network;
 mod refs;
+mod sockets;
 mod tab;
 
 use std::collections::HashMap;
