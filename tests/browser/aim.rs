@@ -317,3 +317,19 @@ fn a_button_that_is_drawn_anew_at_the_press_was_not_clicked() {
     b.ok(json!([["click", "#counted"]]));
     assert_eq!(b.hits(), "press");
 }
+
+#[test]
+fn a_control_may_leave_the_pointer_to_its_component_but_to_nothing_else() {
+    let mut b = Browser::start();
+    let page = b.show_body(
+        "<div onclick='hit(`tab`)' style='width:min-content'><template shadowrootmode=open>\
+         <button style='pointer-events:none'>Open</button></template></div>\
+         <p onclick='hit(`row`)'><button id=off style='pointer-events:none'>Off</button></p>",
+    );
+    b.ok(json!([[
+        "click",
+        crate::reference(&page, "button \"Open\"")
+    ]]));
+    has(&b.error(json!([["click", "#off"]])), &["disabled"]);
+    assert_eq!(b.hits(), "tab");
+}

@@ -113,3 +113,14 @@ fn a_new_line_is_not_shown_inside_a_new_neighbour() {
         &["\n+ textbox", "\n+ menuitem \"New\""],
     );
 }
+
+#[test]
+fn an_old_alert_is_news_only_when_it_is_written_again() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<p role=alert id=note>Too short</p><button id=style onclick='note.className += ` moved`'>a</button>\
+         <button id=again onclick='note.textContent = `Too short`'>b</button>",
+    );
+    lacks(&b.ok(json!([["click", "#style"]])), "Too short");
+    has(&b.ok(json!([["click", "#again"]])), &["! \"Too short\""]);
+}

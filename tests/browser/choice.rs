@@ -151,3 +151,19 @@ fn of_a_boxs_two_states_the_one_that_the_page_keeps_counts() {
     ]));
     assert_eq!(b.hits(), "false true true false");
 }
+
+#[test]
+fn a_native_control_behind_a_drawn_one_is_no_rival() {
+    let mut b = Browser::start();
+    let page = b.show_body(
+        "<select><option>Chile<option>Peru</select><div role=listbox><p role=option onclick='hit(`Peru`)'>Peru</div>\
+         <div role=switch aria-checked=false onclick='hit(this.ariaChecked = true)'>\
+         <input type=checkbox role=switch aria-label=Wifi></div>",
+    );
+    assert_eq!(page.matches("switch \"Wifi\"").count(), 1, "{page}");
+    b.ok(json!([
+        ["find", "role", "option", "click", "--name", "Peru"],
+        ["find", "role", "switch", "check", "--name", "Wifi"]
+    ]));
+    assert_eq!(b.hits(), "Peru true");
+}

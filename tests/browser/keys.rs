@@ -150,3 +150,16 @@ fn a_fill_that_the_page_answers_with_a_dialog_is_done_once() {
     b.ok(json!([["dialog", "accept"]]));
     assert_eq!(b.hits(), "Ada");
 }
+
+#[test]
+fn a_text_that_the_page_deals_out_over_several_fields_has_stuck() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<input id=a oninput='[a.value, z.value] = [a.value.slice(0, 4), a.value.slice(4, 8)]'><input id=z>",
+    );
+    b.ok(json!([["fill", "#a", "41112222"]]));
+    has(
+        &b.error(json!([["fill", "#a", "411122223333"]])),
+        &["holds \"4111\""],
+    );
+}

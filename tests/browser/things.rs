@@ -214,3 +214,15 @@ fn a_press_on_what_flickers_under_the_pointer_is_done_or_refused() {
     let title = browser.ok(json!([["get", "title"]]));
     assert_eq!(reply.is_error, title.contains("missed"), "{}", reply.text);
 }
+
+#[test]
+fn an_empty_day_of_a_calendar_has_a_ref() {
+    let mut b = Browser::start();
+    let page = b.show_body(
+        "<table role=grid width=300><tr height=50><td role=gridcell aria-labelledby=none data-date=2030-02-09>\
+         <td role=gridcell></table><script>document.onmouseup = (event) => hit(event.target.dataset.date)</script>",
+    );
+    assert_eq!(page.matches("gridcell").count(), 1, "{page}");
+    b.ok(json!([["click", reference(&page, "2030-02-09")]]));
+    assert_eq!(b.hits(), "2030-02-09");
+}

@@ -1,7 +1,7 @@
 /** Finds a point at which the pointer reaches an element, scrolling for it if need be. */
 
 import { isControl } from "./clickable.js";
-import { ancestry, childrenOf, contains, elementAt, labelsOf, parentOf } from "./dom.js";
+import { ancestry, childrenOf, contains, elementAt, labelsOf, parentOf, shadowOf } from "./dom.js";
 import { comesToRest, nextFrame } from "./motion.js";
 import { describe } from "./node.js";
 import { Obstacle } from "./obstacle.js";
@@ -70,13 +70,15 @@ function surfacesOf(element) {
 }
 
 /**
- * The element that takes the pointer for a surface: one that takes none passes it to the control that it is in.
+ * The element that takes the pointer for a surface. One that takes none passes it to the control that it is in, and a
+ * control passes it only to the component that it is the inside of.
  *
  * @param {Element} surface
  */
 function receiverOf(surface) {
-  if (getComputedStyle(surface).pointerEvents !== "none" || isControl(surface)) return surface;
   const outer = ancestry(surface).find((it) => getComputedStyle(it).pointerEvents !== "none");
+  if (outer === surface) return surface;
+  if (isControl(surface)) return outer && shadowOf(outer) === surface.parentNode ? outer : surface;
   return outer && (isControl(outer) || outer.closest("a, button, label, [role]")) ? outer : surface;
 }
 

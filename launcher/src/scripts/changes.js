@@ -221,8 +221,12 @@ function announcements(before, after, activity) {
   );
   const isNews = (/** @type {Activity["announcements"][number]} */ { element, text }) => {
     if (changesWhileIdle(element) >= 3) return false;
+    if (!was.includes(bare(text))) return !is.includes(bare(text));
     // An alert that is made again is news again.
-    return was.includes(bare(text)) ? element.matches("[role=alert], [role=status]") : !is.includes(bare(text));
+    const isMadeAgain =
+      ancestry(element).some((it) => activity.added.has(it)) ||
+      [...activity.written].some((it) => contains(element, it));
+    return isMadeAgain && element.matches("[role=alert], [role=status]");
   };
   const urgentFirst = activity.announcements.filter(isNews).toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
   return urgentFirst.map(({ text }) => text);

@@ -19,7 +19,11 @@ const FORMATTED = /^(date|time|datetime-local|month|week|color|range)$/;
 
 const DIALOGS = "dialog, [role$=dialog]";
 
-/** The field that this action types into. @type {Element | null} */
+/**
+ * The field that this action types into, and the text if that is to fill it.
+ *
+ * @type {{field: Element, text: string} | null}
+ */
 let prepared = null;
 
 /** Whether the page listens for the events that only a keyboard's text comes with. */
@@ -111,9 +115,9 @@ function kindOf(field) {
 }
 
 /** Focuses a field, and says what it is and holds. @param {Element} field */
-function enter(field) {
+function enter(field, text = "") {
   takeFocus(field);
-  prepared = field;
+  prepared = { field, text };
   return { kind: kindOf(field), element: refOf(field), held: held(field), is_filled: false };
 }
 
@@ -144,7 +148,7 @@ export async function fill({ element, text }) {
   const field = fieldOf(element);
   refuseUnlessWritable(field);
   if (!takesText(field)) throw new Obstacle("takes_no_text");
-  const facts = enter(field);
+  const facts = enter(field, text);
   // A framework answers the focus in a microtask, and may then show the value in another form.
   await Promise.resolve();
   if (facts.kind === "rich_text") getSelection()?.selectAllChildren(field);
@@ -160,7 +164,25 @@ export async function fill({ element, text }) {
 
 /** What the field that this action types into holds, unless it has gone. */
 export function preparedField() {
-  return prepared?.isConnected ? held(prepared) : null;
+  if (!prepared?.field.isConnected) return null;
+  const { field, text } = prepared;
+  return isSpreadFrom(field, text) ? { ...held(field), text } : held(field);
+}
+
+/**
+ * Whether the page has dealt a text out over a field and the next ones, as it does with a code or a card's number.
+ *
+ * @param {Element} field
+ * @param {string} text
+ */
+function isSpreadFrom(field, text) {
+  if (!(field instanceof HTMLInputElement) || !field.value || field.value.length >= text.length) return false;
+  const fields = /** @type {HTMLInputElement[]} */ (queryAll("input:not([type=hidden])"));
+  const row = fields.slice(fields.indexOf(field)).slice(0, text.length);
+  return row
+    .map((it) => it.value)
+    .join("")
+    .startsWith(text);
 }
 
 export function forgetField() {

@@ -67,6 +67,7 @@ export function hintOf(element) {
     attribute("title") ||
     attribute("aria-label") ||
     attribute("data-icon") ||
+    attribute("data-date") ||
     attribute("data-testid") ||
     attribute("name");
   const isShape = element instanceof SVGElement && element.localName !== "svg";

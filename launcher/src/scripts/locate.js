@@ -1,13 +1,15 @@
 /** Finds the elements that a selector or a description matches, and how well. Core chooses among them. */
 
+import { isDropDown } from "./choices.js";
 import { isControl } from "./clickable.js";
-import { ancestry, childrenOf, contains, inPageOrder, labelsOf, queryAll, roots } from "./dom.js";
+import { ancestry, childrenOf, contains, inPageOrder, labelsOf, parentOf, queryAll, roots } from "./dom.js";
 import { nameOf } from "./names.js";
 import { describe } from "./node.js";
 import { Obstacle } from "./obstacle.js";
 import { overlays } from "./overlay.js";
 import { CONTROLS, roleOf } from "./roles.js";
 import { concealed, concealedCopy, mayHoldSecret } from "./secrets.js";
+import { CHECKABLE } from "./states.js";
 import { squeeze, textOf } from "./text.js";
 import { isPerceptible, isRendered } from "./visibility.js";
 
@@ -184,6 +186,13 @@ function matchesOf(locator) {
   }
 }
 
+/** A box that is drawn round a native one is one control. @param {Match[]} matches */
+function withoutInnerBoxes(matches) {
+  const boxes = new Set(matches.map(({ element }) => element).filter((it) => CHECKABLE.test(roleOf(it))));
+  const isInner = (/** @type {Element} */ element) => ancestry(parentOf(element)).some((it) => boxes.has(it));
+  return matches.filter(({ element }) => !(boxes.has(element) && isInner(element)));
+}
+
 /** @param {Element} element @param {Element[]} onTop */
 function visibilityOf(element, onTop) {
   const parts = [element, ...labelsOf(element)].filter(isRendered);
@@ -191,8 +200,10 @@ function visibilityOf(element, onTop) {
   const isBehind =
     element.closest("[inert]") !== null || (onTop.length > 0 && !onTop.some((it) => contains(it, element)));
   if (isBehind) return "obscured";
+  const list = element.matches("option") ? element.closest("select") : null;
+  if (list) return isDropDown(list) || !isPerceptible(list) ? "obscured" : "visible";
   // A transparent field often lies over its own picture.
-  return element.matches("input, option") || parts.some(isPerceptible) ? "visible" : "obscured";
+  return element.matches("input") || parts.some(isPerceptible) ? "visible" : "obscured";
 }
 
 /** Whether a press on an element reaches a control. @param {Element} element */
@@ -206,7 +217,8 @@ function isOperable(element) {
  * @param {{locator: Locator, index: number | null}} wanted
  */
 export function locate({ locator, index }) {
-  const all = matchesOf(locator);
+  const found = matchesOf(locator);
+  const all = locator.by === "selector" ? found : withoutInnerBoxes(found);
   const matches = index === null ? all : [all.at(index)].filter((match) => match !== undefined);
   const onTop = matches.length > 1 ? overlays() : [];
   const isByWords = locator.by === "text" || locator.by === "label";

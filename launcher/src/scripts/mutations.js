@@ -18,6 +18,7 @@ const MOST_ANNOUNCEMENTS = 20;
  * @property {Set<Element>} added
  * @property {Set<Element>} removed
  * @property {{element: Element, text: string, urgent: boolean}[]} announcements
+ * @property {Set<Element>} written Given words, whether new ones or the same again.
  * @property {{field: Element, message: string}[]} rejected The fields that the browser's own validation refused.
  */
 
@@ -45,6 +46,9 @@ function note(records, isBackground) {
   /** @type {Set<Element>} */
   const speakers = new Set([...targets].flatMap((target) => target.closest(LIVE) ?? (isToast(target) ? target : [])));
   for (const record of records.slice(0, MOST_RECORDS)) {
+    const target = targetOf(record);
+    const hasWords = record.type === "characterData" || [...record.addedNodes].some((it) => it.textContent?.trim());
+    if (target && hasWords) activity.written.add(target);
     for (const node of record.removedNodes) if (node instanceof Element) activity.removed.add(node);
     for (const node of record.addedNodes) {
       if (!(node instanceof Element)) continue;
@@ -103,6 +107,7 @@ export function beginActivity() {
     added: new Set(),
     removed: new Set(),
     announcements: [],
+    written: new Set(),
     rejected: [],
   };
   observe(true);

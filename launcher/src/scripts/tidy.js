@@ -4,6 +4,7 @@ import { listensFor } from "./listeners.js";
 import { CLICK } from "./listens.js";
 import { textNode } from "./node.js";
 import { CELLS, CONTAINERS, CONTROLS } from "./roles.js";
+import { CHECKABLE } from "./states.js";
 
 /** @typedef {import("./node.js").TreeNode} TreeNode */
 
@@ -62,6 +63,7 @@ function isNamed(node, text) {
  * @param {TreeNode | undefined} next
  */
 function standsForControl(node, parent, next) {
+  if (node.role === parent?.role && CHECKABLE.test(node.role)) return true;
   if (!/^(clickable|generic)$/.test(node.role) || node.value !== undefined) return false;
   if (next && FIELDS.test(next.role) && isNamed(next, node.name)) return true;
   if (parent?.role === "radiogroup") return isNamed(parent, node.name);

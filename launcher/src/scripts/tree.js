@@ -153,6 +153,7 @@ export class Walker {
     const isInLine = isInline(style.display);
     if (use || !isInLine || role !== "image" || node.name) into.text.end();
     node.children = this.childrenOf(node, style, inside, shown !== undefined);
+    node.usable ||= isEmptyChoice(node);
     if (!use) return into.add(tidy(node, node.children));
     const isSure = shown !== undefined || (isItem && (role === "listitem" || role === "row"));
     return into.add(asThing(node, use, { isSure, inControl: around.inControl }));
@@ -251,6 +252,12 @@ export class Walker {
       }
     }
   }
+}
+
+/** Whether a node is an empty cell that is there to be chosen, as a calendar's day is. @param {TreeNode} node */
+function isEmptyChoice({ role, element, children }) {
+  if (role !== "gridcell" || children.length > 0) return false;
+  return element.matches("[aria-label], [aria-labelledby], [tabindex], [data-date]") && !element.textContent?.trim();
 }
 
 /** Whether a control is shown, and takes its name from its label. @param {Element} control */
