@@ -45,6 +45,7 @@ def real_views(site: Site) -> Iterator[list[View]]:
             View("Ant Design", f"{site.url}/antd.html", "Accept terms"),
             View("Shoelace", f"{site.url}/shoelace.html", "Accept terms"),
             View("Bootstrap", f"{site.url}/bootstrap.html", "Accept terms"),
+            View("Element Plus", f"{site.url}/element.html", "Accept terms"),
         ]
 
 
@@ -57,5 +58,5 @@ def held_out_views(site: Site) -> Iterator[list[View]]:
             View("Datasette, query", f"{datasette.url}/shop?sql=select+*+from+orders", "Order 40"),
             View("Material for MkDocs", manual, "Browser"),
             View("Mantine", f"{site.url}/mantine.html", "Accept terms"),
-            View("Element Plus", f"{site.url}/element.html", "Accept terms"),
+            View("Naive UI", f"{site.url}/naive.html", "Accept terms"),
         ]

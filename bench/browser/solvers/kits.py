@@ -1,4 +1,4 @@
-"""The same tasks on five more component libraries, by the words on the page alone. The pages are in tests/pages/kits."""
+"""The same tasks on six more component libraries, by the words on the page alone. The pages are in tests/pages/kits."""
 
 import re
 
@@ -62,7 +62,7 @@ TASKS: dict[str, tuple[object, list[Step]]] = {
 
 
 def tasks(page: str, lacks: str = "") -> list[Task]:
-    """The tasks for the widgets that a library has."""
+    """The tasks for the widgets that a library has, with the role that a task looks for."""
     return on(page, *((key, *task) for key, task in TASKS.items() if key not in lacks.split()))
 
 
@@ -70,6 +70,7 @@ GROUPS = {
     "Ant Design": tasks("antd"),
     "Shoelace": tasks("shoelace", lacks="pagination day confirm rows"),
     "Bootstrap": tasks("bootstrap", lacks="select multiselect pagination day confirm tree rows"),
+    "Element Plus": tasks("element"),
 }
 
-HELD_OUT = {"Mantine": tasks("mantine", lacks="day confirm tree rows"), "Element Plus": tasks("element")}
+HELD_OUT = {"Mantine": tasks("mantine", lacks="day confirm tree rows"), "Naive UI": tasks("naive", lacks="slider accordion tree")}
