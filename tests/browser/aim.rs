@@ -333,3 +333,23 @@ fn a_control_may_leave_the_pointer_to_its_component_but_to_nothing_else() {
     has(&b.error(json!([["click", "#off"]])), &["disabled"]);
     assert_eq!(b.hits(), "tab");
 }
+
+#[test]
+fn a_click_on_a_placeholder_goes_to_the_field_that_lies_over_it() {
+    let mut b = Browser::start();
+    let field = "<input style='position:absolute;inset:0;background:none' onclick='hit(`field`)'>";
+    b.show_body(&format!(
+        "<div style='position:relative;width:200px'>{field}<div>Choose a licence</div></div>\
+         <div style='position:relative;width:200px;margin-top:2000px'>{field}<div>Choose a template</div></div>\
+         <div style='position:relative;width:200px'>{field}<button>Clear</button></div>"
+    ));
+    b.ok(json!([
+        ["find", "text", "Choose a licence", "click"],
+        ["find", "text", "Choose a template", "click"]
+    ]));
+    has(
+        &b.error(json!([["click", "button"]])),
+        &["covered by textbox"],
+    );
+    assert_eq!(b.hits(), "field field");
+}

@@ -167,3 +167,13 @@ fn a_native_control_behind_a_drawn_one_is_no_rival() {
     ]));
     assert_eq!(b.hits(), "Peru true");
 }
+
+#[test]
+fn a_wrapper_with_the_label_of_its_field_is_no_rival() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<div aria-label=Date onclick=''><input aria-label=Date oninput='hit(this.value)'></div>",
+    );
+    b.ok(json!([["find", "label", "Date", "fill", "today"]]));
+    assert_eq!(b.hits(), "today");
+}

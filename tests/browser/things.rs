@@ -226,3 +226,17 @@ fn an_empty_day_of_a_calendar_has_a_ref() {
     b.ok(json!([["click", reference(&page, "2030-02-09")]]));
     assert_eq!(b.hits(), "2030-02-09");
 }
+
+#[test]
+fn a_field_without_a_name_has_the_label_before_it_as_its_hint() {
+    let mut b = Browser::start();
+    b.show_body(
+        "<p><label>Licence</label><span><input class=search></span>\
+         <p><label for=town>Town</label><input name=zip><input id=town>",
+    );
+    let controls = b.text(json!(["snapshot", "-i"]));
+    has(
+        &controls,
+        &["[ref=e1] hint=\"Licence\"", "[ref=e2] hint=\"zip\""],
+    );
+}

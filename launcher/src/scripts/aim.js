@@ -9,7 +9,7 @@ import { expectPress } from "./press.js";
 import { frameElement } from "./refs.js";
 import { CONTROLS, roleOf } from "./roles.js";
 import { scrollersOf } from "./scroll.js";
-import { isDisabled } from "./states.js";
+import { isDisabled, isField } from "./states.js";
 import { inViewport, isRendered } from "./visibility.js";
 
 /**
@@ -49,6 +49,18 @@ function areaBox(area) {
   const [xs, ys] = [0, 1].map((side) => corners.filter((_, index) => index % 2 === side));
   const [from, to] = [Math.min, Math.max].map((pick) => ({ x: pick(...xs), y: pick(...ys) }));
   return [new DOMRect(left + from.x, top + from.y, to.x - from.x, to.y - from.y)];
+}
+
+/**
+ * The field that lies over some words next to it, which are then its placeholder or its face.
+ *
+ * @param {Element} words
+ */
+function fieldOver(words) {
+  if (isControl(words) || !isRendered(words)) return [];
+  const { x, y, width, height } = words.getBoundingClientRect();
+  const hit = elementAt(x + width / 2, y + height / 2);
+  return hit && isField(hit) && parentOf(hit) === parentOf(words) ? [hit] : [];
 }
 
 /**
@@ -172,7 +184,7 @@ export async function aim({ element, purpose }) {
   let cover;
   const surfaces = surfacesOf(element);
   for (const block of [null, ...ALIGNMENTS]) {
-    for (const surface of surfaces) {
+    for (const surface of [...surfaces, ...fieldOver(element)]) {
       if (block) {
         const before = surface.getBoundingClientRect();
         surface.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });

@@ -1,5 +1,11 @@
 /** Says what a wordless thing looks like. */
 
+import { ancestry } from "./dom.js";
+import { squeeze, textOf } from "./text.js";
+import { isRendered } from "./visibility.js";
+
+const FIELDS = "input, textarea, select, [role=combobox], [role=textbox], [role=slider], [contenteditable]";
+
 /** @type {Record<string, string>} */
 const COLOUR_NAMES = {
   "000000": "black",
@@ -55,8 +61,21 @@ function telling(element) {
   return [...element.classList].filter((name) => !NOISE.some((noise) => noise.test(name))).slice(-2);
 }
 
+/** The words of a label that stands before a field, but that the page has not tied to it. @param {Element} field */
+function looseLabel(field) {
+  for (const box of ancestry(field).slice(0, 4)) {
+    const before = box.previousElementSibling;
+    if (!before?.matches("label, th, dt, legend")) continue;
+    const other = before instanceof HTMLLabelElement ? before.control : null;
+    return other && isRendered(other) && !box.contains(other) ? "" : squeeze(textOf(before, 60));
+  }
+  return "";
+}
+
 /** A few words by which to tell a wordless thing from the next. @param {Element} element */
 export function hintOf(element) {
+  const loose = element.matches(FIELDS) ? looseLabel(element) : "";
+  if (loose) return loose.slice(0, 60);
   const style = getComputedStyle(element);
   const parts = [element, ...[...element.querySelectorAll("img, svg, use, i, span")].slice(0, 3)];
   const first = (/** @type {(part: Element) => string | null | undefined} */ read) =>

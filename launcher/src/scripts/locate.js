@@ -193,6 +193,13 @@ function withoutInnerBoxes(matches) {
   return matches.filter(({ element }) => !(boxes.has(element) && isInner(element)));
 }
 
+/** A box with no role that has the words of a control inside it stands for that control. @param {Match[]} matches */
+function withoutWrappers(matches) {
+  const controls = matches.filter(({ element, fit }) => fit !== "partial" && CONTROLS.has(roleOf(element)));
+  const around = new Set(controls.flatMap(({ element }) => ancestry(element)));
+  return matches.filter(({ element }) => !around.has(element) || roleOf(element));
+}
+
 /** @param {Element} element @param {Element[]} onTop */
 function visibilityOf(element, onTop) {
   const parts = [element, ...labelsOf(element)].filter(isRendered);
@@ -218,7 +225,7 @@ function isOperable(element) {
  */
 export function locate({ locator, index }) {
   const found = matchesOf(locator);
-  const all = locator.by === "selector" ? found : withoutInnerBoxes(found);
+  const all = locator.by === "selector" ? found : withoutWrappers(withoutInnerBoxes(found));
   const matches = index === null ? all : [all.at(index)].filter((match) => match !== undefined);
   const onTop = matches.length > 1 ? overlays() : [];
   const isByWords = locator.by === "text" || locator.by === "label";

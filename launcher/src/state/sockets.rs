@@ -5,8 +5,10 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-/// How long a server gets to accept a socket, or to begin an answer.
-const ANSWER: Duration = Duration::from_secs(1);
+/// How long a server gets to accept a socket, and then for its first answer, which may be the whole page.
+const FIRST_ANSWER: Duration = Duration::from_secs(1);
+/// How long it gets to begin any other.
+const ANSWER: Duration = Duration::from_millis(400);
 /// A pause this long ends an answer.
 const PAUSE: Duration = Duration::from_millis(250);
 /// A socket is a feed if it has been busy for this long with no action under way, and still is.
@@ -30,6 +32,8 @@ struct Socket {
     /// Whether this action has sent something on it.
     is_asked: bool,
     unanswered: u8,
+    /// Whether this action has opened it.
+    is_new: bool,
     /// The first and the last of a run of messages with no action under way.
     idle_run: Option<(Instant, Instant)>,
 }
@@ -51,7 +55,7 @@ impl Socket {
         }
         self.is_asked = true;
         self.unanswered += 1;
-        self.awaited_until = Some(now + ANSWER);
+        self.awaited_until = Some(now + if self.is_new { FIRST_ANSWER } else { ANSWER });
     }
 }
 
@@ -63,7 +67,7 @@ impl Sockets {
     /// An action begins, and what the last one asked is not waited for again.
     pub fn arm(&mut self) {
         for socket in self.0.values_mut() {
-            (socket.awaited_until, socket.is_asked) = (None, false);
+            (socket.awaited_until, socket.is_asked, socket.is_new) = (None, false, false);
         }
     }
 
@@ -80,7 +84,10 @@ impl Sockets {
         }
         let socket = self.0.entry(id).or_default();
         match traffic {
-            Traffic::Opening if is_armed => socket.awaited_until = Some(now + ANSWER),
+            Traffic::Opening if is_armed => {
+                socket.is_new = true;
+                socket.awaited_until = Some(now + FIRST_ANSWER);
+            }
             Traffic::Opened => return socket.awaited_until.take().is_some(),
             Traffic::Sent if is_armed => socket.ask(now),
             Traffic::Received => {
@@ -126,9 +133,10 @@ mod tests {
     #[test]
     fn an_answer_is_awaited_until_it_pauses() {
         let mut line = Line::new();
-        assert_eq!(line.see(Traffic::Opening, true, 0), Some(ANSWER));
+        assert_eq!(line.see(Traffic::Opening, true, 0), Some(FIRST_ANSWER));
         assert_eq!(line.see(Traffic::Opened, true, 5), None);
         assert_eq!(line.see(Traffic::Received, true, 6), None);
+        assert_eq!(line.see(Traffic::Sent, true, 7), Some(FIRST_ANSWER));
         assert_eq!(line.act(10), Some(ANSWER));
         assert_eq!(line.see(Traffic::Received, true, 20), Some(PAUSE));
         assert_eq!(line.see(Traffic::Closed, true, 30), None);
