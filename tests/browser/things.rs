@@ -240,3 +240,14 @@ fn a_field_without_a_name_has_the_label_before_it_as_its_hint() {
         &["[ref=e1] hint=\"Licence\"", "[ref=e2] hint=\"zip\""],
     );
 }
+
+#[test]
+fn a_box_that_takes_the_keyboard_is_not_the_wrapper_of_its_arrow() {
+    let mut b = Browser::start();
+    let page = b.show_body(
+        "<div class=picker tabindex=0 style='cursor:pointer' onclick='hit(`opened`)'>\
+         <div role=img aria-label=arrow style='width:20px;height:20px' onmousedown=''></div></div>",
+    );
+    b.ok(json!([["click", reference(&page, "clickable")]]));
+    assert_eq!(b.hits(), "opened");
+}

@@ -162,10 +162,12 @@ export function tidy(node, children) {
 }
 
 /** Whether all that a thing says and offers is the controls in it. @param {TreeNode} node */
-function onlyWrapsControls({ role, name, children }) {
+function onlyWrapsControls({ element, role, name, children }) {
   const controls = children.filter((child) => child.usable);
   const isWordless = children.every((child) => child.usable || child.role === "image");
   if (!isWordless || controls.length === 0) return false;
+  // What takes the keyboard is the control, and a thing inside it that only listens is its adornment.
+  if (element.matches("[tabindex='0']") && !controls.some((control) => CONTROLS.has(control.role))) return false;
   if (controls.length === 1) return bare(controls[0].name).includes(bare(name));
   return role === "generic" && !name && controls.every((control) => CONTROLS.has(control.role));
 }
