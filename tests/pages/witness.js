@@ -20,7 +20,7 @@
     return {
       value: element.value ?? null,
       focused: element.matches(":focus-within"),
-      checked: String(element.checked ?? element.ariaChecked),
+      checked: element.matches("[role=switch][aria-checked]") ? element.ariaChecked : String(element.checked ?? element.ariaChecked),
       selected: [...(element.selectedOptions ?? [])].map((option) => option.label),
     };
   }

@@ -77,7 +77,7 @@ class Suite(Server):
     def snapshot(self) -> list[str]:
         """The replies that make up a whole snapshot."""
         replies = [self.run(["snapshot"])]
-        while f"--page {len(replies) + 1}" in replies[-1]:
+        while (pages := re.search(r"^Page \d+ of \D*(\d+)", replies[-1], re.MULTILINE)) and len(replies) < int(pages[1]):
             replies.append(self.run(["snapshot", "--page", str(len(replies) + 1)]))
         return replies
 

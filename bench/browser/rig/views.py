@@ -46,6 +46,7 @@ def real_views(site: Site) -> Iterator[list[View]]:
             View("Shoelace", f"{site.url}/shoelace.html", "Accept terms"),
             View("Bootstrap", f"{site.url}/bootstrap.html", "Accept terms"),
             View("Element Plus", f"{site.url}/element.html", "Accept terms"),
+            View("Naive UI", f"{site.url}/naive.html", "Accept terms"),
         ]
 
 
@@ -58,5 +59,5 @@ def held_out_views(site: Site) -> Iterator[list[View]]:
             View("Datasette, query", f"{datasette.url}/shop?sql=select+*+from+orders", "Order 40"),
             View("Material for MkDocs", manual, "Browser"),
             View("Mantine", f"{site.url}/mantine.html", "Accept terms"),
-            View("Naive UI", f"{site.url}/naive.html", "Accept terms"),
+            View("PrimeVue", f"{site.url}/prime.html", "Accept terms"),
         ]

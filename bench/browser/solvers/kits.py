@@ -1,4 +1,4 @@
-"""The same tasks on six more component libraries, by the words on the page alone. The pages are in tests/pages/kits."""
+"""The same tasks on seven more component libraries, by the words on the page alone. The pages are in tests/pages/kits."""
 
 import re
 
@@ -6,6 +6,7 @@ from solvers.page import ANY, Page, after, first, matching
 from solvers.tasks import Step, Task, act, on, press
 
 FIELDS = "textbox|spinbutton|combobox"
+PICKERS = f"{FIELDS}|clickable"
 
 
 def choose(words: str) -> Step:
@@ -42,8 +43,8 @@ def open_branch(page: Page) -> None:
 
 
 TASKS: dict[str, tuple[object, list[Step]]] = {
-    "select": ("Denmark", [labelled("click", FIELDS, "Country"), choose("Denmark")]),
-    "multiselect": (["Basil", "Onion"], [labelled("click", FIELDS, "Toppings"), choose("Basil"), choose("Onion")]),
+    "select": ("Denmark", [labelled("click", PICKERS, "Country"), choose("Denmark")]),
+    "multiselect": (["Basil", "Onion"], [labelled("click", PICKERS, "Toppings"), choose("Basil"), choose("Onion")]),
     "number": (4, [labelled("fill", FIELDS, "Guests", "4"), press("Tab")]),
     "checkbox": (True, [act("check", "checkbox", "Accept terms")]),
     "switch": (False, [labelled("uncheck", "switch|checkbox", "Email alerts")]),
@@ -71,6 +72,7 @@ GROUPS = {
     "Shoelace": tasks("shoelace", lacks="pagination day confirm rows"),
     "Bootstrap": tasks("bootstrap", lacks="select multiselect pagination day confirm tree rows"),
     "Element Plus": tasks("element"),
+    "Naive UI": tasks("naive", lacks="slider accordion tree"),
 }
 
-HELD_OUT = {"Mantine": tasks("mantine", lacks="day confirm tree rows"), "Naive UI": tasks("naive", lacks="slider accordion tree")}
+HELD_OUT = {"Mantine": tasks("mantine", lacks="day confirm tree rows"), "PrimeVue": tasks("prime", lacks="confirm")}

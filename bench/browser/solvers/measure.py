@@ -15,7 +15,7 @@ from solvers.page import Page, Stuck
 from solvers.tasks import Task
 from solvers.witness import Witness
 
-FIRST_HELD_OUT_SEED = 2000
+FIRST_HELD_OUT_SEED = 3000
 
 # A task may give its reward only at the end of an animation.
 REWARD = """new Promise((resolve) => {

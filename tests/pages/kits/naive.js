@@ -13,7 +13,7 @@ const template = `
     <n-form-item label="Arrival"><n-date-picker @update:value="report('day', new Date($event).getDate())" /></n-form-item>
     <n-form-item label="Email alerts"><n-switch :default-value="true" @update:value="report('switch', $event)" /></n-form-item>
     <n-checkbox @update:checked="report('checkbox', $event)">Accept terms</n-checkbox>
-    <n-radio-group default-value="Post" @update:value="report('radio', $event)">
+    <n-radio-group v-model:value="delivery" @update:value="report('radio', $event)">
       <n-radio v-for="name in ['Post', 'Pickup']" :value="name">{{ name }}</n-radio>
     </n-radio-group>
   </n-form>
@@ -43,6 +43,7 @@ const data = () => ({
   commands: choices(["Duplicate", "Rename", "Archive"]),
   columns: [{ type: "selection" }, { title: "Market", key: "label" }],
   rows: choices(COUNTRIES.slice(0, 4)),
+  delivery: "Post",
   isRenaming: false,
   name: "Untitled",
 });
