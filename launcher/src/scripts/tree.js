@@ -182,9 +182,7 @@ export class Walker {
     const children = new Siblings(this, element);
     // Children inherit the cursor. While it is overridden, those that keep it are seen to ask for it themselves.
     const override =
-      hasOwnCursor && element.firstElementChild
-        ? element.animate([{ cursor: "auto" }, { cursor: "auto" }], 1000)
-        : null;
+      hasOwnCursor && hasSeveralParts(element) ? element.animate([{ cursor: "auto" }, { cursor: "auto" }], 1000) : null;
     this.content(element, style, override ? { ...inside, cursor: "auto" } : inside, children);
     override?.cancel();
     children.text.end();
@@ -252,6 +250,13 @@ export class Walker {
       }
     }
   }
+}
+
+/** Whether an element holds more than one thing, so that a part may do something else. @param {Element} element */
+function hasSeveralParts(element) {
+  let part = element;
+  while (part.childNodes.length === 1 && part.firstElementChild) part = part.firstElementChild;
+  return part.firstElementChild !== null;
 }
 
 /** Whether a node is an empty cell that is there to be chosen, as a calendar's day is. @param {TreeNode} node */

@@ -25,7 +25,7 @@ impl Run<'_> {
     pub(super) fn attach(&mut self, command: &Command) -> Result<()> {
         self.follow_domains()?;
         if self.session.live.is_some() && !self.has_seen {
-            self.catch_up(super::as_next(command))?;
+            self.catch_up(Some(command))?;
         }
         if self.session.live.is_some() && self.view.current.is_some() {
             return Ok(());
@@ -55,14 +55,20 @@ impl Run<'_> {
         })
     }
 
-    /// Looks at the agent's page, or finds that the browser has gone.
-    pub(super) fn catch_up(&mut self, next: Next) -> Result<()> {
+    /// Looks at the agent's page before a command, or finds that the browser has gone.
+    pub(super) fn catch_up(&mut self, command: Option<&Command>) -> Result<()> {
+        let next = command.map_or(Next::Anything, super::as_next);
+        let needs_daemon = !matches!(command, Some(Command::Read(..)));
         let whole = self.budget.clone();
         self.budget = whole.at_most(PROMPTLY);
         let looked = self
             .drive()
             .and_then(|()| self.observe(Request::Look(next), Cause::Nothing))
-            .and_then(|_| self.send(&Action::Heartbeat));
+            .and_then(|_| {
+                needs_daemon
+                    .then(|| self.send(&Action::Heartbeat))
+                    .transpose()
+            });
         self.budget = whole;
         match looked {
             Err(error) if error.is::<channel::Error>() => {

@@ -5,7 +5,6 @@ use serde_json::Value;
 
 use super::{Run, Session};
 use crate::browser::handoff::{self, lease};
-use crate::browser::launcher::protocol::Next;
 use crate::browser::launcher::report::Page;
 use crate::browser::lifecycle;
 use crate::browser::reply::Event;
@@ -46,7 +45,7 @@ impl Run<'_> {
     fn hand_over(&mut self, goal: Option<&str>) -> Result<()> {
         let (home, owner) = (self.call.home, self.call.owner);
         if self.session.live.is_some() && lease::waiting(home, owner).is_none() {
-            self.catch_up(Next::Anything)?;
+            self.catch_up(None)?;
         }
         ensure!(
             self.session.live.is_some() && self.view.current.is_some(),
@@ -85,7 +84,7 @@ impl Run<'_> {
             ..Page::default()
         };
         self.live()?.driven = None;
-        self.catch_up(Next::Anything)
+        self.catch_up(None)
     }
 
     fn cancel(&mut self) -> Result<()> {
