@@ -3,7 +3,7 @@
 use std::fmt;
 
 use aus_core::browser::{self, handoff::lease};
-use aus_core::os::ids;
+use aus_core::os::calendar;
 use aus_core::policy::{audit, overrides};
 use aus_core::state::home::Home;
 use aus_core::state::owner::{self, Harness, OwnerRecord};
@@ -49,7 +49,7 @@ pub fn report(home: &Home) -> Report {
     let mut actions = audit::recent(home, usize::MAX);
     actions.retain(|action| !action.command_line);
     Report {
-        time: ids::now(),
+        time: calendar::now(),
         owners,
         actions: actions.split_off(actions.len().saturating_sub(RECENT_ACTIONS)),
         policy_mistakes: overrides::load(home).mistakes,

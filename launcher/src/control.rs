@@ -83,6 +83,7 @@ async fn answer(browser: &'static Browser, request: Request) -> Result<Box<RawVa
         Request::ScopeTo(frame) => raw(&browser.with_driven_tab(|tab| tab.scope = frame)?),
         Request::Rest => {
             browser.focus.agent_rests();
+            action::end_everywhere(browser);
             raw(&files::release_choosers(browser))
         }
 

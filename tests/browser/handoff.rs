@@ -295,7 +295,7 @@ fn a_login_popup_waits_past_the_idle_timer_until_the_lease_expires() {
     assert!(b.sandbox.run(&["auth", "open"]).status.success());
     assert!(is_active(&b.display, window(&b.display, "Provider")));
 
-    waiting.expires = aus_core::os::ids::now();
+    waiting.expires = aus_core::os::calendar::now();
     aus_core::os::files::write_json(&lease::path(&home, &owner), &waiting).unwrap();
     wait_browser_gone(&b.sandbox);
     has(&b.auth("success").error(), &["expired"]);
@@ -339,4 +339,25 @@ fn a_login_is_noticed_though_the_action_after_it_is_refused() {
     has(&reply, &["password"]);
     let record = b.record();
     assert!(lease::read(&record.plan.home, &record.plan.owner).is_some());
+}
+
+#[test]
+fn the_opener_of_a_popup_lets_the_person_drop_a_list_down() {
+    let mut b = Browser::start();
+    b.site
+        .page("/popup", "<button>Allow</button>")
+        .page("/press", "");
+    b.show_body(
+        "<button onclick='open(`/popup`, ``, `popup`)'>Sign in</button>\
+         <select style='width:98vw;height:90vh' onmousedown='fetch(`/press?cancelled=${event.defaultPrevented}`); return false'>",
+    );
+    b.ok(json!([["click", "button"], ["click", "button"]]));
+    let opener = window(&b.display, "hits:").to_string();
+    let press = eventually_some("the page hears of the person's press", || {
+        b.display.xdotool(&["windowraise", &opener]);
+        b.display
+            .xdotool(&["mousemove", "--window", &opener, "300", "400", "click", "1"]);
+        b.site.requests_to("/press").pop()
+    });
+    assert_eq!(press.url.query(), Some("cancelled=false"));
 }

@@ -149,6 +149,31 @@ fn a_fill_that_the_page_answers_with_a_dialog_is_done_once() {
     has(&b.ok(json!([["fill", "input", "Ada"]])), &["Sure?"]);
     b.ok(json!([["dialog", "accept"]]));
     assert_eq!(b.hits(), "Ada");
+
+    b.show_body("<input onbeforeinput='' onfocus='this.onfocus = null; alert(`Mind`)'>");
+    has(
+        &b.error(json!([["fill", "input", "Ada"]])),
+        &["before this was finished"],
+    );
+}
+
+#[test]
+fn a_fill_in_a_frame_that_is_then_busy_is_still_read_back() {
+    let mut b = Browser::start();
+    b.site.page(
+        "/card",
+        "<input oninput='setTimeout(() => { this.value = ``; scheduler.postTask(() => scheduler.postTask(() => {\
+         for (const end = Date.now() + 900; Date.now() < end; ); }), {priority: `background`}) })'>",
+    );
+    let page = b.show_body(&format!(
+        "<iframe src='{}'></iframe>",
+        b.other_site("/card")
+    ));
+    let field = crate::reference(&page, "textbox");
+    has(
+        &b.error(json!([["fill", field, "4111"]])),
+        &["did not stick"],
+    );
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn serve(answer: fn(TcpStream)) -> String {
 }
 
 /// How long the servers below take over an answer.
-const WORK: Duration = Duration::from_millis(100);
+const WORK: Duration = Duration::from_millis(40);
 
 #[test]
 fn an_answer_on_a_websocket_is_waited_for() {

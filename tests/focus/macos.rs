@@ -7,7 +7,7 @@ use aus_core::os::budget::Budget;
 use aus_core::os::files;
 use aus_core::os::platform::Mac;
 use aus_core::os::platform::notify::{Notice, Route};
-use aus_core::os::platform::tab_sync::{Consent, Selection};
+use aus_core::os::platform::tab_sync::{Permission, Selection};
 use aus_core::state::home::Place;
 use aus_rig::{PATIENCE, Sandbox, tools};
 use serde_json::{Value, json};
@@ -219,10 +219,10 @@ fn a_refusal_is_remembered_and_only_a_request_raises_the_consent_dialog() {
     assert_eq!(
         answers,
         [
-            Consent::Denied,
-            Consent::NotAsked,
-            Consent::Granted,
-            Consent::Unavailable
+            Permission::Denied,
+            Permission::NotAsked,
+            Permission::Granted,
+            Permission::Unavailable
         ]
     );
     assert!(

@@ -6,7 +6,7 @@ use anyhow::Result;
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Capability;
 
-use super::options::{Consent, Parts};
+use super::options::{ConsentFlags, Parts};
 use crate::install::choices::{Flags, Part};
 use crate::install::{Choices, ClaudeScope, System, plan, scan_system};
 use crate::terminal::wizard;
@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "headless")]
     visible: bool,
     #[command(flatten)]
-    consent: Consent,
+    consent: ConsentFlags,
 }
 
 impl Args {

@@ -30,7 +30,7 @@ pub struct Parts {
 }
 
 #[derive(clap::Args)]
-pub struct Consent {
+pub struct ConsentFlags {
     /// Go ahead without asking
     #[arg(short, long, overrides_with = "yes")]
     yes: bool,
@@ -42,7 +42,7 @@ pub struct Consent {
     json: bool,
 }
 
-impl Consent {
+impl ConsentFlags {
     pub fn can_ask(&self) -> bool {
         !(self.yes || self.dry_run || self.json) && stdin().is_terminal() && stdout().is_terminal()
     }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use aus_core::state::owner::Harness;
 
-use super::options::{Consent, Parts};
+use super::options::{ConsentFlags, Parts};
 use crate::install::plan::{self, Plan};
 use crate::install::{System, scan_system};
 
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "Parts")]
     downloads: bool,
     #[command(flatten)]
-    consent: Consent,
+    consent: ConsentFlags,
 }
 
 impl Args {

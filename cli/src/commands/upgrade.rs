@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::options::Consent;
+use super::options::ConsentFlags;
 use crate::install::{plan, scan_system};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    consent: Consent,
+    consent: ConsentFlags,
 }
 
 impl Args {

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use aus_core::os::{files, ids};
+use aus_core::os::{calendar, files};
 use aus_core::state::home::{Home, Place};
 use aus_core::state::setup::{Runtime, Setup};
 use serde::{Deserialize, Serialize};
@@ -124,7 +124,7 @@ impl Ledger {
     pub fn begin(&mut self, action: Action, choices: &Choices) {
         let entry = Entry {
             action,
-            at: ids::now(),
+            at: calendar::now(),
             version: super::VERSION.into(),
             choices: choices.lasting(),
             complete: false,

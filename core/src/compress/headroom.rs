@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::os::budget::Budget;
 use crate::os::process::Process;
-use crate::os::{command, env, files, ids};
+use crate::os::{calendar, command, env, files};
 use crate::state::home::{Home, Place};
 use crate::state::setup::{Runtime, Setup};
 
@@ -36,7 +36,7 @@ const BREAKER_SECONDS: u64 = 120;
 pub(super) fn ask(home: &Home, json: &str, deadline: Duration) -> Result<Option<String>> {
     let breaker = home.join(Place::Loop).join("breaker.json");
     let has_just_failed = files::read_json::<u64>(&breaker)
-        .is_some_and(|failed| ids::now().abs_diff(failed) < BREAKER_SECONDS);
+        .is_some_and(|failed| calendar::now().abs_diff(failed) < BREAKER_SECONDS);
     if has_just_failed || json.len() > MAX_INPUT {
         return Ok(None);
     }
@@ -45,7 +45,7 @@ pub(super) fn ask(home: &Home, json: &str, deadline: Duration) -> Result<Option<
     };
     let answer = compress(&program, json, &Budget::of(deadline));
     if answer.is_err() {
-        files::write_json(&breaker, &ids::now())?;
+        files::write_json(&breaker, &calendar::now())?;
     }
     // What it printed as it failed may quote the text, which must stay out of the log.
     answer

@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::os::budget::Budget;
+use crate::os::calendar;
 use crate::os::files::{self, Lock};
-use crate::os::{calendar, ids};
 use crate::state::home::{Home, Place};
 
 const KEPT_DAYS: usize = 366;
@@ -66,7 +66,7 @@ pub fn record(home: &Home, counts: &Counts) -> Result<()> {
     stats.total.add(counts);
     stats
         .days
-        .entry(calendar::date(ids::now()))
+        .entry(calendar::date(calendar::now()))
         .or_default()
         .add(counts);
     if stats.days.len() > KEPT_DAYS {

@@ -26,7 +26,7 @@ const TOO_OLD: &str = "This build of Open Computer Use needs a newer at-spi than
 
 /// What a live check saw.
 #[derive(Debug)]
-pub struct Checked {
+pub struct DesktopCheck {
     pub version: String,
     /// How many apps the sidecar lists.
     pub apps: usize,
@@ -59,7 +59,7 @@ pub fn namespace(home: &Home) -> PathBuf {
 
 /// Starts the sidecar and has it read the desktop. It sends no input.
 /// With `may_prompt`, a missing permission on macOS opens the window in which the person grants it.
-pub fn check(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
+pub fn check(home: &Home, setup: &Setup, may_prompt: bool) -> Result<DesktopCheck> {
     let (program, budget) = (setup.require(Runtime::ComputerUse)?, Budget::seconds(60));
     let namespace = namespace(home);
     let version = command::run(
@@ -105,7 +105,7 @@ pub fn check(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
             bail!("Open Computer Use cannot read apps. {cure}");
         }
     }
-    Ok(Checked {
+    Ok(DesktopCheck {
         version,
         apps: list.text.lines().filter(|line| line.ends_with(']')).count(),
     })

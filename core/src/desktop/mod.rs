@@ -21,7 +21,7 @@ mod turn;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-pub use self::health::{Checked, check};
+pub use self::health::{DesktopCheck, check};
 use self::request::Request;
 use self::session::{Progress, Session};
 pub use self::turn::{end as turn_end, stop_all as stop_sidecars};

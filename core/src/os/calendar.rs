@@ -1,9 +1,16 @@
-//! Dates and times as text, in UTC.
+//! The wall clock, and dates and times as text, in UTC.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// The end of the year 9999, after which a year has no four digits.
 const LATEST: u64 = 253_402_300_799;
+
+/// Seconds since the Unix epoch.
+pub fn now() -> u64 {
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_secs())
+}
 
 /// `2030-01-31T10:00:00Z`, for seconds since the Unix epoch.
 pub fn timestamp(seconds: u64) -> String {

@@ -118,7 +118,7 @@ pub fn set_aside(path: &Path) -> Result<PathBuf> {
     let mut name = path.as_os_str().to_owned();
     name.push(format!(
         "{DAMAGED}{}-{}",
-        crate::os::ids::now(),
+        crate::os::calendar::now(),
         &crate::os::ids::token()?[..6]
     ));
     fs_err::rename(path, &name)?;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::os::ids;
+use crate::os::calendar;
 use crate::os::rotating::RotatingFile;
 use crate::policy::Class;
 use crate::policy::approval::Approver;
@@ -85,7 +85,7 @@ impl<'a> Action<'a> {
         };
         let milliseconds = self.began.elapsed().as_millis();
         let line = Line {
-            time: ids::now(),
+            time: calendar::now(),
             harness: self.owner.harness,
             owner: self.owner.name(),
             command_line: self.owner.is_command(),

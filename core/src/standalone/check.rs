@@ -13,7 +13,7 @@ use crate::browser::launcher::protocol::Request;
 use crate::browser::launcher::report::Page;
 use crate::browser::lifecycle::RunningBrowser;
 use crate::os::budget::Budget;
-use crate::os::platform::tab_sync::{self, Consent};
+use crate::os::platform::tab_sync::{self, Permission};
 use crate::policy;
 use crate::standalone::Standalone;
 use crate::state::home::Home;
@@ -21,7 +21,7 @@ use crate::state::setup::Setup;
 use crate::tools::picture;
 
 #[derive(Debug)]
-pub struct Checked {
+pub struct BrowserCheck {
     /// The patched copy of agent-browser, or the stock one in diagnostic mode.
     pub runtime: PathBuf,
     pub viewport: (u32, u32),
@@ -30,20 +30,20 @@ pub struct Checked {
     /// What became of the keyboard at each step.
     pub keyboard: Vec<(&'static str, Keyboard)>,
     /// Whether macOS lets the suite script Chrome; `None` elsewhere.
-    pub consent: Option<Consent>,
+    pub consent: Option<Permission>,
 }
 
 /// Opens a local page, walks through it while watching the keyboard, and closes the browser. An error names its cure.
-pub fn check(home: &Home, setup: &Setup) -> Result<Checked> {
+pub fn check(home: &Home, setup: &Setup) -> Result<BrowserCheck> {
     run(home, setup, false)
 }
 
 /// As [`check`], for a person at a terminal: macOS may ask them for its Automation consent.
-pub fn check_with_consent(home: &Home, setup: &Setup) -> Result<Checked> {
+pub fn check_with_consent(home: &Home, setup: &Setup) -> Result<BrowserCheck> {
     run(home, setup, true)
 }
 
-fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
+fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<BrowserCheck> {
     let url = serve(include_str!("check.html"))?;
     let mut policy = policy::overrides::load(home);
     policy.browser.project_profile = false;
@@ -62,7 +62,7 @@ fn run(home: &Home, setup: &Setup, may_prompt: bool) -> Result<Checked> {
     let consent = cfg!(target_os = "macos")
         .then(|| tab_sync::consent(record.chrome.pid, may_prompt, &Budget::seconds(60)).ok());
     browser.end()?;
-    Ok(Checked {
+    Ok(BrowserCheck {
         runtime,
         viewport: page.unwrap_or_default().viewport,
         screenshot,

@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::os::budget::Budget;
+use crate::os::calendar;
 use crate::os::files::{self, Lock};
-use crate::os::ids;
 use crate::state::home::Home;
 use crate::state::owner::{AgentId, Owner};
 
-const NEAR_ENOUGH_SECONDS: u64 = 10;
+const REWRITE_AFTER_SECONDS: u64 = 10;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Worker {
@@ -42,7 +42,8 @@ impl Working {
 
     /// Whether the list has a call of the agent's from the last few seconds, which is near enough to need no writing.
     pub fn has_just_called(&self, agent: Option<&AgentId>) -> bool {
-        let is_recent = |it: &Worker| it.last_call.abs_diff(ids::now()) < NEAR_ENOUGH_SECONDS;
+        let is_recent =
+            |it: &Worker| it.last_call.abs_diff(calendar::now()) < REWRITE_AFTER_SECONDS;
         self.workers
             .iter()
             .any(|it| it.agent.as_ref() == agent && is_recent(it))
@@ -53,7 +54,7 @@ impl Working {
         self.remove(agent);
         self.workers.push(Worker {
             agent: agent.cloned(),
-            last_call: ids::now(),
+            last_call: calendar::now(),
         });
     }
 
@@ -70,7 +71,7 @@ impl Working {
 
     /// Whether any agent at work has made a call in the last `seconds`. One that fails may never say that it ended.
     pub fn any_within(&self, seconds: u64) -> bool {
-        let since = ids::now().saturating_sub(seconds);
+        let since = calendar::now().saturating_sub(seconds);
         self.workers.iter().any(|it| it.last_call >= since)
     }
 

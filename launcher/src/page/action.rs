@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use aus_core::browser::launcher::protocol::Action;
+use aus_core::browser::launcher::protocol::ActionKind;
 use aus_core::browser::launcher::report::FrameId;
 use aus_core::browser::page::Ref;
 use aus_core::browser::page::facts::Press;
@@ -14,19 +14,19 @@ use tokio::time::timeout;
 use super::model::{Blocked, OwnQuery, PageModel};
 use super::{FRAME_BUSY, files};
 use crate::browser::Browser;
-use crate::state::{self, Stage, State};
+use crate::state::{ActionState, Stage, State};
 
 /// How long after its answer to the press a page may take to say where it landed.
 const PRESS_REPORT: Duration = Duration::from_secs(1);
 
 /// Returns false if the document that the action is for has gone.
-pub async fn arm(browser: &Browser, action: Action) -> Result<bool> {
+pub async fn arm(browser: &Browser, action: ActionKind) -> Result<bool> {
     browser.relay.borrow_mut().aborted = false;
     files::intercept_choosers(browser);
     match action {
-        Action::Resume => browser.state.borrow_mut().awaited.resume(),
-        Action::Browser => browser.state.borrow_mut().arm(state::Action::default()),
-        Action::Input {
+        ActionKind::Resume => browser.state.borrow_mut().awaited.resume(),
+        ActionKind::Browser => browser.state.borrow_mut().arm(ActionState::default()),
+        ActionKind::Input {
             document,
             element,
             watch,
@@ -37,10 +37,10 @@ pub async fn arm(browser: &Browser, action: Action) -> Result<bool> {
             let model = PageModel::of_driven_tab(browser)?;
             // A ref that is no good is refused by the first question about it.
             let frame = element.and_then(|element| model.frame_of(element).ok());
-            let action = state::Action {
+            let action = ActionState {
                 document: Some(document),
                 frame: frame.clone(),
-                ..state::Action::default()
+                ..ActionState::default()
             };
             browser.state.borrow_mut().arm(action);
             begin_in_frames(&model, frame.as_ref().zip(element), watch).await?;
@@ -59,6 +59,7 @@ async fn begin_in_frames(
             .filter(|(home, _)| *home == frame)
             .map(|(_, element)| element);
         let query = OwnQuery::Begin { watch, target };
+        model.with_model(frame, |it| it.is_acting = true);
         if target.is_some() {
             model.with_model(frame, |it| it.begin = Some(json!(query)));
         } else {
@@ -73,6 +74,25 @@ async fn begin_in_frames(
     match tokio::join!(begin(&main), inside).0 {
         Err(error) if !error.is::<Blocked>() => Err(error),
         _ => Ok(()),
+    }
+}
+
+/// Ends the action in each frame that no look has reached since, such as the opener of a popup, so that the page takes
+/// the person's input for theirs. One that a dialog holds up goes on when that is answered.
+pub fn end_everywhere(browser: &Browser) {
+    let tabs: Vec<_> = {
+        let state = browser.state.borrow();
+        let tabs = state.own_tabs().filter(|_| state.dialog().is_none());
+        tabs.map(|tab| tab.target.clone()).collect()
+    };
+    for tab in tabs {
+        let model = PageModel::of(browser, tab);
+        let main = model.main_frame();
+        for frame in model.frames_inside(&main).iter().chain([&main]) {
+            if model.with_model(frame, |it| std::mem::take(&mut it.is_acting)) == Some(true) {
+                model.tell(frame, &OwnQuery::End);
+            }
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::browser::Browser;
 use crate::cdp::runtime::Evaluated;
 use crate::scripts;
 use crate::state::frames::{Context, Frame, Model};
-use crate::state::{Home, State, Tab};
+use crate::state::{RefHome, State, Tab};
 
 /// How many of a page's frames are asked, where all of them would be.
 const MOST_FRAMES: usize = 40;
@@ -195,7 +195,7 @@ impl<'a> PageModel<'a> {
         let State { refs, tabs, .. } = &mut *self.browser.state.borrow_mut();
         refs.record(
             next,
-            Home {
+            RefHome {
                 tab: self.tab.clone(),
                 frame: frame.clone(),
                 context: context.unique_id,
@@ -219,6 +219,17 @@ impl<'a> PageModel<'a> {
             .map_err(Blocked)?)
     }
 
+    /// Puts a query whose answer is not waited for.
+    pub fn tell(&self, frame: &FrameId, query: &OwnQuery) {
+        if let Some(context) = self.with_model(frame, |it| it.context.clone()) {
+            let expression = self.after_begin(frame, format!("aus.ask({})", json!(query)));
+            let params = json!({"expression": expression, "uniqueContextId": context.unique_id});
+            self.browser
+                .cdp
+                .send(Some(&context.session), "Runtime.evaluate", &params);
+        }
+    }
+
     /// Chrome's handle on an element.
     pub async fn handle_of(&self, element: Ref) -> Result<(Context, String)> {
         let frame = self.frame_of(element)?;
@@ -238,7 +249,7 @@ impl<'a> PageModel<'a> {
     }
 }
 
-fn is_alive(tabs: &[Tab], home: &Home) -> bool {
+fn is_alive(tabs: &[Tab], home: &RefHome) -> bool {
     let model = tabs
         .iter()
         .find(|tab| tab.target == home.tab)
@@ -260,6 +271,7 @@ pub enum OwnQuery<'a> {
         millis: u128,
         then_glance: bool,
     },
+    End,
     /// What the frame is and holds.
     Glance,
     /// The same, and whether it is a login. It ends the action.

@@ -63,6 +63,7 @@ pub async fn report(browser: &Browser, next: Next, seen: Option<Look>) -> Report
         dialog: state.dialog().map(|(_, dialog)| dialog.clone()),
         press: state.action.press,
         news: state.take_news(),
+        has_filled: state.action.has_filled,
         field,
         secrets,
         faults,
@@ -76,6 +77,9 @@ async fn look(model: &PageModel<'_>, frame: &FrameId, next: Next) -> Option<Look
         Next::Anything => OwnQuery::Look,
     };
     let looked = model.ask_plainly(frame, &query).await;
+    if looked.is_ok() && next == Next::Anything {
+        model.with_model(frame, |it| it.is_acting = false);
+    }
     if looked.as_ref().is_err_and(|error| !error.is::<Blocked>()) {
         tracing::warn!("the page model could not look at a frame");
     }

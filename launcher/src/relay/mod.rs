@@ -19,7 +19,7 @@ use tokio::task::spawn_local;
 use crate::browser::Browser;
 use crate::cdp::events::Event;
 use crate::cdp::{self, SessionId};
-use crate::state::Effect;
+use crate::state::RelayTask;
 use crate::{domains, scripts};
 
 #[derive(Default)]
@@ -115,19 +115,21 @@ fn route_event(browser: &Browser, message: Vec<u8>) {
     let event = Event::parse(&method, &message);
     let effect = event.and_then(|event| browser.state.borrow_mut().see(event, session.as_ref()));
     let mut relay = browser.relay.borrow_mut();
-    let is_worker = matches!(effect, Some(Effect::Attached { is_page: false, .. }));
+    let is_worker = matches!(effect, Some(RelayTask::Attached { is_page: false, .. }));
     if concerns_daemon(&method, session.as_ref()) && !is_worker {
         relay.pass(message);
     }
     match effect {
-        Some(Effect::Attached { session, is_page }) => {
+        Some(RelayTask::Attached { session, is_page }) => {
             if is_page {
                 domains::start_in(browser, &session);
             }
             scripts::start_in(&browser.cdp, &session, is_page);
         }
-        Some(Effect::Blocked) => relay.release(|session| browser.state.borrow().blocked(session)),
-        Some(Effect::LastTabClosed) => browser.end(Ending::WindowClosed),
+        Some(RelayTask::Blocked) => {
+            relay.release(|session| browser.state.borrow().blocked(session));
+        }
+        Some(RelayTask::LastTabClosed) => browser.end(Ending::WindowClosed),
         None => {}
     }
     browser.changed.notify_waiters();

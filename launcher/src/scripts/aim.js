@@ -60,7 +60,7 @@ function fieldOver(words) {
   if (isControl(words) || !isRendered(words)) return [];
   const { x, y, width, height } = words.getBoundingClientRect();
   const hit = elementAt(x + width / 2, y + height / 2);
-  return hit && isField(hit) && parentOf(hit) === parentOf(words) ? [hit] : [];
+  return hit && isField(hit) && !isDisabled(hit) && parentOf(hit) === parentOf(words) ? [hit] : [];
 }
 
 /**

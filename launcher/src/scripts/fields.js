@@ -26,13 +26,17 @@ const DIALOGS = "dialog, [role$=dialog]";
  */
 let prepared = null;
 
+let reportFilling = () => {};
+
 /** Whether the page listens for the events that only a keyboard's text comes with. */
 let isKeyboardHeard = false;
 
 /** The value for which each field has had its `change` event already. @type {WeakMap<EventTarget, string>} */
 const announced = new WeakMap();
 
-export function watchFields() {
+/** @param {() => void} report Is told that a fill is about to put in its text. */
+export function watchFields(report) {
+  reportFilling = report;
   receive("keyboard", () => (isKeyboardHeard = true));
   capture("change", (/** @type {Event} */ event) => {
     const [field] = event.composedPath();
@@ -156,6 +160,7 @@ export async function fill({ element, text }) {
   field.select();
   const isHeard = isKeyboardHeard || ancestry(field).some((it) => it.hasAttribute("onbeforeinput"));
   if (isHeard || text === "" || field !== focusedElement()) return facts;
+  reportFilling();
   if (!document.execCommand("insertText", false, text)) return facts;
   await Promise.resolve();
   commit({ element: field });

@@ -195,7 +195,9 @@ function withoutInnerBoxes(matches) {
 
 /** A box with no role that has the words of a control inside it stands for that control. @param {Match[]} matches */
 function withoutWrappers(matches) {
-  const controls = matches.filter(({ element, fit }) => fit !== "partial" && CONTROLS.has(roleOf(element)));
+  const controls = matches.filter(
+    ({ element, fit }) => fit !== "partial" && CONTROLS.has(roleOf(element)) && isRendered(element),
+  );
   const around = new Set(controls.flatMap(({ element }) => ancestry(element)));
   return matches.filter(({ element }) => !around.has(element) || roleOf(element));
 }

@@ -82,14 +82,19 @@ function glance() {
   };
 }
 
-/** The same, and whether it is a login. Any action is over. */
-function look() {
-  const seen = glance();
+/** Any action is over. */
+function end() {
   isActing = false;
   send("end");
   setIdle(true);
   expectNoPress();
   forgetField();
+}
+
+/** A glance, and whether the frame is a login. It ends any action. */
+function look() {
+  const seen = glance();
+  end();
   return { ...seen, facts: surveyLogin() };
 }
 
@@ -113,6 +118,7 @@ const QUERIES = {
   copy,
   count,
   drawMarks,
+  end,
   fileField,
   fill,
   focus,
@@ -194,7 +200,7 @@ export function start(channel, signal) {
     () => isActing,
   );
   keepListsClosed(() => isActing);
-  watchFields();
+  watchFields(() => signal(toJson("filling")));
   watchMotion();
   watchMutations();
   capture("scroll", noteScrolled);

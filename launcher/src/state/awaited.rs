@@ -153,7 +153,7 @@ impl Awaited {
     pub(super) fn became_stream(&mut self, request: &str) {
         match self.open.get_mut(request) {
             Some(open) if open.wait != Wait::No && !self.is_new_document => {
-                open.wait = Wait::Briefly
+                open.wait = Wait::Briefly;
             }
             _ => self.end(request),
         }
@@ -164,7 +164,7 @@ impl Awaited {
         self.sockets.see(id, traffic, self.is_armed, Instant::now())
     }
 
-    /// When the wait for messages on WebSockets will end, unless more arrive.
+    /// When the wait for messages on a WebSocket will end, unless more arrive.
     pub fn messages_until(&self) -> Option<Instant> {
         self.sockets.awaited_until(Instant::now())
     }

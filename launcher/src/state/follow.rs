@@ -17,7 +17,7 @@ const MOST_SECRETS: usize = 64;
 const MOST_NEWS: usize = 100;
 
 /// What the relay must do about an event.
-pub enum Effect {
+pub enum RelayTask {
     /// A page or a frame waits to be set up. Anything else waits only to be let go.
     Attached {
         session: SessionId,
@@ -35,10 +35,11 @@ enum Signal {
     Press(Press),
     Secret(String),
     Download,
+    Filling,
 }
 
 impl State {
-    pub fn see(&mut self, event: Event, session: Option<&SessionId>) -> Option<Effect> {
+    pub fn see(&mut self, event: Event, session: Option<&SessionId>) -> Option<RelayTask> {
         match event {
             Event::Target(event) => return self.see_target(event, session),
             Event::Download(event) => self.see_download(event),
@@ -65,14 +66,14 @@ impl State {
         self.news.push((agent, news));
     }
 
-    fn see_target(&mut self, event: TargetEvent, parent: Option<&SessionId>) -> Option<Effect> {
+    fn see_target(&mut self, event: TargetEvent, parent: Option<&SessionId>) -> Option<RelayTask> {
         match event {
             TargetEvent::Attached {
                 session_id: session,
                 target_info,
             } => {
                 let is_page = self.attach(&session, target_info, parent)?;
-                return Some(Effect::Attached { session, is_page });
+                return Some(RelayTask::Attached { session, is_page });
             }
             TargetEvent::Detached {
                 session_id: session,
@@ -88,9 +89,9 @@ impl State {
                 }
                 self.awaited.forget(|request| request.session == session);
                 return Some(if self.tabs.is_empty() {
-                    Effect::LastTabClosed
+                    RelayTask::LastTabClosed
                 } else {
-                    Effect::Blocked
+                    RelayTask::Blocked
                 });
             }
             TargetEvent::Changed { target_info } => {
@@ -181,7 +182,7 @@ impl State {
         }
     }
 
-    fn see_page(&mut self, event: PageEvent, session: &SessionId) -> Option<Effect> {
+    fn see_page(&mut self, event: PageEvent, session: &SessionId) -> Option<RelayTask> {
         let index = self.index_of(session)?;
         let is_driven = self.is_driven(index);
         let tab = &mut self.tabs[index];
@@ -192,7 +193,7 @@ impl State {
             }
             PageEvent::DialogOpened(dialog) => {
                 tab.dialog = Some(dialog);
-                return Some(Effect::Blocked);
+                return Some(RelayTask::Blocked);
             }
             PageEvent::FileChooserOpened {
                 mode,
@@ -245,8 +246,9 @@ impl State {
                 match cdp::from_json(payload.as_bytes()).ok()? {
                     Signal::Press(press) if is_driven => self.action.press = Some(press),
                     Signal::Download if is_driven => self.action.downloads_due += 1,
+                    Signal::Filling if is_driven => self.action.has_filled = true,
                     Signal::Secret(value) => self.note_secret(value),
-                    Signal::Press(_) | Signal::Download => {}
+                    Signal::Press(_) | Signal::Download | Signal::Filling => {}
                 }
             }
             _ if self.is_persons => {}
@@ -297,17 +299,17 @@ impl State {
             }
             _ if !is_driven => {}
             NetworkEvent::SocketOpening { request_id } => {
-                self.see_socket(request_id, Traffic::Opening)
+                self.see_socket(request_id, Traffic::Opening);
             }
             NetworkEvent::SocketOpened { request_id } => {
-                self.see_socket(request_id, Traffic::Opened)
+                self.see_socket(request_id, Traffic::Opened);
             }
             NetworkEvent::SocketSent { request_id } => self.see_socket(request_id, Traffic::Sent),
             NetworkEvent::SocketReceived { request_id } => {
-                self.see_socket(request_id, Traffic::Received)
+                self.see_socket(request_id, Traffic::Received);
             }
             NetworkEvent::SocketClosed { request_id } => {
-                self.see_socket(request_id, Traffic::Closed)
+                self.see_socket(request_id, Traffic::Closed);
             }
         }
         Some(())

@@ -25,6 +25,8 @@ pub struct Model {
     pub watch: Option<u64>,
     /// The query that begins an action on one of its elements. It goes with the first question, which saves a trip.
     pub begin: Option<serde_json::Value>,
+    /// Whether an action has begun in it and not been ended.
+    pub is_acting: bool,
     /// Whether its markup has been searched for closed shadow roots.
     pub is_searched: bool,
 }
@@ -150,6 +152,7 @@ impl Frames {
                 recorded_refs: 0,
                 watch: None,
                 begin: None,
+                is_acting: false,
                 is_searched: false,
             };
             self.place(aux_data.frame_id, None, session).model = Some(model);

@@ -20,13 +20,13 @@ use aus_core::state::owner::AgentId;
 
 use self::awaited::Awaited;
 use self::downloads::Downloads;
-pub use self::follow::Effect;
-pub use self::refs::{Home, Refs};
+pub use self::follow::RelayTask;
+pub use self::refs::{RefHome, Refs};
 pub use self::tab::{Stage, Tab};
 use crate::cdp::SessionId;
 
 #[derive(Debug, Default)]
-pub struct Action {
+pub struct ActionState {
     /// The only document that may get its input.
     pub document: Option<u64>,
     /// The frame of the element that it is for.
@@ -34,6 +34,7 @@ pub struct Action {
     pub press: Option<Press>,
     /// The pointer's next move is only on the way to a press.
     pub press_follows: bool,
+    pub has_filled: bool,
     pub chooser: Option<Chooser>,
     /// The tabs and downloads that it has asked for, less those that have begun. Either may be seen first.
     pub tabs_due: i32,
@@ -56,7 +57,7 @@ pub struct State {
     pub driven: Option<TargetId>,
     /// While the person has the browser, nothing is logged.
     pub is_persons: bool,
-    pub action: Action,
+    pub action: ActionState,
     pub awaited: Awaited,
     pub downloads: Downloads,
     pub refs: Refs,
@@ -140,7 +141,7 @@ impl State {
     }
 
     /// An action begins. What was still going on is not its doing, and is not waited for again.
-    pub fn arm(&mut self, action: Action) {
+    pub fn arm(&mut self, action: ActionState) {
         for tab in self.tabs.iter_mut().filter(|tab| tab.agent == self.agent) {
             tab.stage = Stage::Done;
             tab.loading_frames.clear();

@@ -8,7 +8,7 @@ const TIDY_AT: usize = 1024;
 
 /// The document that an element is in.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Home {
+pub struct RefHome {
     pub tab: TargetId,
     pub frame: FrameId,
     /// The unique id of its page model's world.
@@ -19,12 +19,12 @@ pub struct Home {
 pub struct Refs {
     pub next: u64,
     /// In order.
-    runs: Vec<(std::ops::Range<u64>, Home)>,
+    runs: Vec<(std::ops::Range<u64>, RefHome)>,
 }
 
 impl Refs {
     /// Records that a document has used up the numbers before `next`.
-    pub fn record(&mut self, next: u64, home: Home) {
+    pub fn record(&mut self, next: u64, home: RefHome) {
         match self.runs.last_mut() {
             _ if next <= self.next => return,
             Some((numbers, last)) if *last == home => numbers.end = next,
@@ -33,7 +33,7 @@ impl Refs {
         self.next = next;
     }
 
-    pub fn home_of(&self, Ref(number): Ref) -> Option<&Home> {
+    pub fn home_of(&self, Ref(number): Ref) -> Option<&RefHome> {
         let (numbers, home) = self.runs.get(
             self.runs
                 .partition_point(|(numbers, _)| numbers.end <= number),
@@ -41,7 +41,7 @@ impl Refs {
         numbers.contains(&number).then_some(home)
     }
 
-    pub fn tidy(&mut self, is_alive: impl Fn(&Home) -> bool) {
+    pub fn tidy(&mut self, is_alive: impl Fn(&RefHome) -> bool) {
         if self.runs.len() >= TIDY_AT {
             self.runs.retain(|(_, home)| is_alive(home));
         }

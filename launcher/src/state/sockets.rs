@@ -1,4 +1,4 @@
-//! For how long an action is to wait for messages on the driven tab's WebSockets.
+//! For how long an action is to wait for messages on each WebSocket of the driven tab.
 //!
 //! An answer on a socket has no end that can be seen. So the action waits for one to begin, and then for a pause.
 
@@ -39,6 +39,10 @@ struct Socket {
 }
 
 impl Socket {
+    fn is_awaited(&self, now: Instant) -> bool {
+        self.awaited_until.is_some_and(|end| end > now)
+    }
+
     fn is_feed(&self, now: Instant) -> bool {
         self.idle_run
             .is_some_and(|(first, last)| last - first >= FEED && now - last < FEED)
@@ -92,7 +96,8 @@ impl Sockets {
             Traffic::Sent if is_armed => socket.ask(now),
             Traffic::Received => {
                 socket.unanswered = 0;
-                if socket.is_asked {
+                // After the action, only an answer that is still going on is its doing.
+                if socket.is_asked && (is_armed || socket.is_awaited(now)) {
                     socket.awaited_until = Some(now + PAUSE);
                 }
             }
@@ -101,7 +106,7 @@ impl Sockets {
         if !is_armed {
             socket.note_idle(now);
         }
-        socket.awaited_until.is_some_and(|end| end > now)
+        socket.is_awaited(now)
     }
 }
 
@@ -139,7 +144,10 @@ mod tests {
         assert_eq!(line.see(Traffic::Sent, true, 7), Some(FIRST_ANSWER));
         assert_eq!(line.act(10), Some(ANSWER));
         assert_eq!(line.see(Traffic::Received, true, 20), Some(PAUSE));
-        assert_eq!(line.see(Traffic::Closed, true, 30), None);
+        assert_eq!(line.see(Traffic::Received, false, 30), Some(PAUSE));
+        assert_eq!(line.see(Traffic::Received, false, 900), None);
+        assert_eq!(line.act(910), Some(ANSWER));
+        assert_eq!(line.see(Traffic::Closed, true, 920), None);
     }
 
     #[test]

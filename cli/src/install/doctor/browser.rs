@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 
 use aus_core::os::env;
 use aus_core::os::platform::display;
-use aus_core::os::platform::tab_sync::Consent;
-use aus_core::standalone::check::{self as live, Checked, Keyboard};
+use aus_core::os::platform::tab_sync::Permission;
+use aus_core::standalone::check::{self as live, BrowserCheck, Keyboard};
 use aus_core::state::setup::Runtime;
 
 use super::checks::Checks;
@@ -72,7 +72,7 @@ fn page_failed(checks: &mut Checks, error: &str) {
     }
 }
 
-fn page_opened(checks: &mut Checks, checked: &Checked) {
+fn page_opened(checks: &mut Checks, checked: &BrowserCheck) {
     // A wrapper may start Chrome and still not pass on its version.
     let version = runtimes::examine(checks, Runtime::Chrome);
     checks.pass(
@@ -93,7 +93,7 @@ fn page_opened(checks: &mut Checks, checked: &Checked) {
 }
 
 /// A point read from a screenshot can be clicked only if its pixels are the page's.
-fn screenshot(checks: &mut Checks, checked: &Checked) {
+fn screenshot(checks: &mut Checks, checked: &BrowserCheck) {
     let (width, height) = checked.screenshot;
     if checked.screenshot == checked.viewport {
         checks.pass("screenshot", &format!("{width} x {height}, as the page is"));
@@ -126,12 +126,12 @@ fn focus(checks: &mut Checks, steps: &[(&str, Keyboard)]) {
     }
 }
 
-fn automation(checks: &mut Checks, consent: Consent) {
+fn automation(checks: &mut Checks, consent: Permission) {
     let name = "Automation";
     match consent {
-        Consent::Unavailable => {}
-        Consent::Granted => checks.pass(name, "this terminal may select Chrome's tabs"),
-        Consent::NotAsked => checks.warn(name, "not asked yet, so an extension selects tabs. Run `aus doctor` in a terminal."),
-        Consent::Denied => checks.warn(name, "refused, so an extension selects tabs. See System Settings > Privacy & Security > Automation."),
+        Permission::Unavailable => {}
+        Permission::Granted => checks.pass(name, "this terminal may select Chrome's tabs"),
+        Permission::NotAsked => checks.warn(name, "not asked yet, so an extension selects tabs. Run `aus doctor` in a terminal."),
+        Permission::Denied => checks.warn(name, "refused, so an extension selects tabs. See System Settings > Privacy & Security > Automation."),
     }
 }

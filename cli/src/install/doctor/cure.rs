@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use aus_core::os::{env, files, ids};
+use aus_core::os::{calendar, env, files};
 use aus_core::state::owner::Harness;
 use aus_core::state::setup::Runtime;
 
@@ -37,7 +37,7 @@ impl Cure {
             }
             Self::Headless => format!("{aus} install --yes --headless"),
             Self::SetAside(file) => {
-                let aside = format!("{}{}{}", file.display(), files::DAMAGED, ids::now());
+                let aside = format!("{}{}{}", file.display(), files::DAMAGED, calendar::now());
                 format!("mv {} {}", quoted(file), quoted(aside.as_ref()))
             }
         }

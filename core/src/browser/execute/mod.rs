@@ -7,7 +7,9 @@ mod attach;
 mod auth;
 mod capture;
 mod choices;
+mod dialog;
 mod domains;
+mod eval;
 mod inspect;
 mod navigate;
 mod observe;
@@ -19,6 +21,7 @@ mod tabs;
 mod target;
 mod typing;
 mod wait;
+mod watch;
 
 use std::time::Duration;
 
@@ -26,11 +29,11 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use self::action::Watch;
 pub use self::auth::auth;
 use self::observe::{Cause, Surprise};
 pub use self::session::Session;
 use self::session::{Live, View};
+use self::watch::Watch;
 use super::command::{Act, Command, DialogCommand, Input, Navigation, Step, TabCommand};
 use super::daemon::{self, Failure};
 use super::launcher::protocol::{Next, PageAnswer, Request};
@@ -67,8 +70,8 @@ struct Run<'a> {
     has_acted: bool,
     /// What follows the current step.
     next: Next,
-    /// Whether the last report counted on an action that has not come.
-    is_midway: bool,
+    /// Whether the last report left out the search for a login.
+    has_skipped_login: bool,
 }
 
 pub fn steps(session: &mut Session, call: &Call, steps: &[Step]) -> Reply {
@@ -95,7 +98,7 @@ pub fn steps(session: &mut Session, call: &Call, steps: &[Step]) -> Reply {
         }
     }
     run.budget = whole;
-    run.end_action();
+    run.look_for_login();
     run.report_changes(failed);
     run.finish(failed)
 }
@@ -144,7 +147,7 @@ impl<'a> Run<'a> {
             watch: None,
             has_acted: false,
             next: Next::Anything,
-            is_midway: false,
+            has_skipped_login: false,
         }
     }
 
@@ -298,7 +301,11 @@ impl<'a> Run<'a> {
 
     fn query<T: DeserializeOwned>(&mut self, query: Query) -> Result<T> {
         let answer = self.try_query(query)?;
-        answer.map_err(|obstacle| Refusal::of(obstacle, &self.session.secrets).into())
+        answer.map_err(|obstacle| self.refusal(obstacle))
+    }
+
+    fn refusal(&self, obstacle: Obstacle) -> anyhow::Error {
+        Refusal::of(obstacle, &self.session.secrets).into()
     }
 
     /// Tells the daemon, whichever tab it is on.

@@ -1,16 +1,14 @@
-//! Steps that go to another page, answer a dialog, or run a script.
+//! Steps that go to another page.
 
-use anyhow::{Result, bail, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 
 use super::Run;
 use super::observe::Cause;
-use crate::browser::command::{DialogCommand, Navigation, Target, Window};
+use crate::browser::command::Navigation;
 use crate::browser::daemon;
-use crate::browser::launcher::protocol::{Action, Request};
-use crate::browser::launcher::report::{FrameId, Health};
-use crate::browser::page::Query;
-use crate::browser::reply::{Event, Refusal};
+use crate::browser::launcher::protocol::{ActionKind, Request};
+use crate::browser::launcher::report::Health;
+use crate::browser::reply::Refusal;
 use crate::browser::url::{self, Address};
 use crate::os::channel;
 
@@ -46,7 +44,7 @@ impl Run<'_> {
     /// An action of the browser's own, which needs no answer from the page.
     pub(super) fn go(&mut self, action: &daemon::Action) -> Result<()> {
         self.turn_daemon()?;
-        self.arm(Action::Browser)?;
+        self.arm(ActionKind::Browser)?;
         let sent = match self.send(action) {
             Err(error) if error.is::<channel::Error>() => return Err(error),
             sent => sent,
@@ -72,46 +70,5 @@ impl Run<'_> {
             Refusal::NoHistory(self.verb)
         );
         Ok(())
-    }
-
-    pub(super) fn enter_frame(&mut self, target: Option<&Target>) -> Result<()> {
-        let mut frame: Option<FrameId> = None;
-        if let Some(target) = target {
-            let element = self.resolve(target)?;
-            frame = Some(self.query(Query::FrameOf { element })?);
-        }
-        self.view.remembered = None;
-        self.ask(Request::ScopeTo(frame))
-    }
-
-    pub(super) fn dialog(&mut self, command: &DialogCommand) -> Result<()> {
-        let answer = match command {
-            DialogCommand::Status => {
-                self.report(Event::Dialog(self.view.dialog.clone()));
-                return Ok(());
-            }
-            DialogCommand::Accept(text) => daemon::Action::AcceptDialog {
-                text: text.as_deref(),
-            },
-            DialogCommand::Dismiss => daemon::Action::DismissDialog,
-        };
-        ensure!(self.view.dialog.is_some(), Refusal::NoDialog);
-        self.arm(Action::Resume)?;
-        self.send(&answer)?;
-        self.observe(self.settle(), Cause::Press).map(drop)
-    }
-
-    pub(super) fn eval(&mut self, script: &str) -> Result<()> {
-        let steps = |run: &mut Self| {
-            run.has_acted = true;
-            run.ask::<Result<Value, String>>(Request::Evaluate(script.to_owned()))
-        };
-        let text = match self.give(None, Cause::Press, steps)?.result {
-            Some(Ok(Value::String(text))) => self.session.secrets.field(&text),
-            Some(Ok(value)) => self.session.secrets.text(&value.to_string()),
-            Some(Err(thrown)) => bail!(Refusal::Threw(self.session.secrets.text(&thrown))),
-            None => return Ok(()),
-        };
-        self.show(text, &Window::FIRST)
     }
 }

@@ -36,15 +36,16 @@ pub(super) enum Surprise {
 }
 
 /// What became of an action's input.
-pub(super) struct Effect {
+pub(super) struct InputResult {
     pub press: Option<Press>,
     pub field: Option<Held>,
+    pub has_filled: bool,
 }
 
 impl Run<'_> {
     /// Asks the launcher for a report and passes it on.
-    pub(super) fn observe(&mut self, request: Request, cause: Cause) -> Result<Effect> {
-        self.is_midway = matches!(
+    pub(super) fn observe(&mut self, request: Request, cause: Cause) -> Result<InputResult> {
+        self.has_skipped_login = matches!(
             request,
             Request::Look(Next::Action)
                 | Request::Settle {
@@ -53,9 +54,10 @@ impl Run<'_> {
                 }
         );
         let mut report: Report = self.ask(request)?;
-        let effect = Effect {
+        let effect = InputResult {
             press: report.press,
             field: report.field.take(),
+            has_filled: report.has_filled,
         };
         let mut asides = Vec::new();
         let mut has_followed = false;
@@ -94,9 +96,9 @@ impl Run<'_> {
         Ok(effect)
     }
 
-    /// Takes the whole report that was left to an action, where none has begun.
-    pub(super) fn end_action(&mut self) {
-        if self.is_midway && self.has_seen && self.page_answers() {
+    /// A report skips the search for a login when an action is next. If that action never began, this makes up for it.
+    pub(super) fn look_for_login(&mut self) {
+        if self.has_skipped_login && self.has_seen && self.page_answers() {
             self.budget = self.budget.at_most(PROMPTLY);
             self.has_seen = self
                 .observe(Request::Look(Next::Anything), Cause::Nothing)

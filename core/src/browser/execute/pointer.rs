@@ -132,7 +132,7 @@ impl Run<'_> {
                         .pause(BETWEEN_AIMS)
                         .map_err(channel::Error::from)?;
                 }
-                Err(obstacle) => bail!(Refusal::of(obstacle, &self.session.secrets)),
+                Err(obstacle) => return Err(self.refusal(obstacle)),
             }
         };
         self.point_to(point)?;

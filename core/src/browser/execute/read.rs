@@ -6,7 +6,9 @@ use anyhow::Result;
 
 use super::Run;
 use crate::browser::command::{Property, Read, Snapshot, Target, Window};
-use crate::browser::page::facts::{CheckBox, Checked, Count, Held, Obstacle, Status, Text, Tree};
+use crate::browser::page::facts::{
+    CheckBox, Checked, Count, ElementStatus, Held, Obstacle, Text, Tree,
+};
 use crate::browser::page::{Query, Ref};
 use crate::browser::reply::excerpt::{self, Passage};
 use crate::browser::reply::{Event, Fact, Refusal, credentials, lines};
@@ -202,9 +204,10 @@ impl Run<'_> {
             Property::Visible => {
                 Fact::Truth(self.status(element)?.is_some_and(|status| status.visible))
             }
-            Property::Enabled => {
-                Fact::Truth(self.query::<Status>(Query::ReadStatus { element })?.enabled)
-            }
+            Property::Enabled => Fact::Truth(
+                self.query::<ElementStatus>(Query::ReadStatus { element })?
+                    .enabled,
+            ),
             Property::Checked => Fact::Truth(
                 self.query::<CheckBox>(Query::ReadBox { element })?.state == Checked::True,
             ),
@@ -214,11 +217,11 @@ impl Run<'_> {
     }
 
     /// `None` if the element has gone.
-    pub(super) fn status(&mut self, element: Ref) -> Result<Option<Status>> {
+    pub(super) fn status(&mut self, element: Ref) -> Result<Option<ElementStatus>> {
         match self.try_query(Query::ReadStatus { element })? {
             Ok(status) => Ok(Some(status)),
             Err(Obstacle::Stale) => Ok(None),
-            Err(obstacle) => Err(Refusal::of(obstacle, &self.session.secrets).into()),
+            Err(obstacle) => Err(self.refusal(obstacle)),
         }
     }
 

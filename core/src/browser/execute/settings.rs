@@ -41,7 +41,7 @@ impl Run<'_> {
 
     fn emulate(&mut self, name: &str) -> Result<()> {
         self.turn_daemon()?;
-        self.arm(protocol::Action::Browser)?;
+        self.arm(protocol::ActionKind::Browser)?;
         let device: Device = serde_json::from_value(self.send(&Action::SetDevice(name))?)?;
         self.ask::<()>(Request::EmulateTouch(device.mobile))?;
         self.report(Event::Emulating(device));

@@ -6,7 +6,7 @@ use super::Run;
 use super::observe::Cause;
 use crate::browser::command::TabCommand;
 use crate::browser::daemon;
-use crate::browser::launcher::protocol::{Action, Next, Request};
+use crate::browser::launcher::protocol::{ActionKind, Next, Request};
 use crate::browser::launcher::report::{Page, Report, TargetId};
 use crate::browser::reply::{Event, Refusal};
 use crate::browser::url::Address;
@@ -94,7 +94,7 @@ impl Run<'_> {
         self.view.current = Some(self.tab_named(name)?);
         self.surprise = None;
         self.drive()?;
-        self.arm(Action::Browser)?;
+        self.arm(ActionKind::Browser)?;
         self.observe(self.settle(), Cause::Expected).map(drop)
     }
 
@@ -104,7 +104,7 @@ impl Run<'_> {
             None => self.view.page.target.clone(),
         };
         ensure!(self.view.tabs.len() > 1, Refusal::LastTab);
-        self.arm(Action::Browser)?;
+        self.arm(ActionKind::Browser)?;
         self.send(&daemon::Action::CloseTab(&tab))?;
         self.ask::<()>(Request::AwaitClosed(tab))?;
         self.observe(self.settle(), Cause::Expected).map(drop)

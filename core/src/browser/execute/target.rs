@@ -1,9 +1,11 @@
-//! Resolves what a command names to exactly one element.
+//! Resolves what a command names to exactly one element, or to a frame.
 
 use anyhow::{Result, bail};
 
 use super::Run;
 use crate::browser::command::Target;
+use crate::browser::launcher::protocol::Request;
+use crate::browser::launcher::report::FrameId;
 use crate::browser::page::facts::Group;
 use crate::browser::page::{Locator, Query, Ref, choose};
 use crate::browser::reply::{Event, Refusal};
@@ -22,6 +24,17 @@ impl Run<'_> {
             run.report(Event::FirstOf(group.count));
             Ok(())
         })
+    }
+
+    /// Keeps selectors and reads to a frame, or else to the main one.
+    pub(super) fn enter_frame(&mut self, target: Option<&Target>) -> Result<()> {
+        let mut frame: Option<FrameId> = None;
+        if let Some(target) = target {
+            let element = self.resolve(target)?;
+            frame = Some(self.query(Query::FrameOf { element })?);
+        }
+        self.view.remembered = None;
+        self.ask(Request::ScopeTo(frame))
     }
 
     fn resolve_with(

@@ -1,14 +1,14 @@
 //! Keys, and text for fields and editors. What a field then holds is read back.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::Run;
 use super::observe::Cause;
 use crate::browser::command::keys::{Chord, Modifier};
 use crate::browser::daemon::Action;
-use crate::browser::page::facts::{Field, FieldKind, Held, Obstacle};
+use crate::browser::page::facts::{Field, FieldKind, Held};
 use crate::browser::page::{Query, Ref};
-use crate::browser::reply::mask::MASK;
+use crate::browser::quote::MASK;
 use crate::browser::reply::{Event, Refusal};
 
 /// The ways of getting text into an editor. Each kind of editor takes one of them to the letter.
@@ -74,7 +74,10 @@ impl Run<'_> {
         let field = given
             .result
             .filter(|field| is_only_text && holds_text(field));
-        let Some((field, held)) = field.zip(given.effect.field) else {
+        let Some(field) = field else {
+            return Ok(());
+        };
+        let Some(held) = self.held_by(field.element, given.effect.field)? else {
             return Ok(());
         };
         let has_changed = held.text != field.held.text;
@@ -94,20 +97,19 @@ impl Run<'_> {
 
     pub(super) fn fill(&mut self, element: Ref, text: &str) -> Result<()> {
         let steps = |run: &mut Self| {
-            let field = run.begin_fill(element, text)?;
+            let field: Field = run.query(Query::Fill {
+                element,
+                text: text.to_owned(),
+            })?;
             let expected = run.replace_text(&field, text)?;
             Ok((field.element, expected))
         };
         let given = self.give(Some(element), Cause::Entry, steps)?;
-        ensure!(
-            given.result.is_some() || self.view.dialog.is_some(),
-            Refusal::Interrupted
-        );
         let Some((field, Some(expected))) = given.result else {
             return Ok(());
         };
         // The page has had its say by now.
-        match given.effect.field {
+        match self.held_by(field, given.effect.field)? {
             Some(held) if as_shown(&held.text) == as_shown(&expected) => {
                 self.note_entered(field, &held.text);
             }
@@ -121,14 +123,12 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn begin_fill(&mut self, element: Ref, text: &str) -> Result<Field> {
-        let answer = self.try_query(Query::Fill {
-            element,
-            text: text.to_owned(),
-        })?;
-        // A dialog only holds the filling up.
-        self.has_acted = matches!(answer, Err(Obstacle::Interrupted));
-        answer.map_err(|obstacle| Refusal::of(obstacle, &self.session.secrets).into())
+    /// What a field holds after its input. The report has that, unless the field has gone or its frame was busy.
+    fn held_by(&mut self, element: Ref, reported: Option<Held>) -> Result<Option<Held>> {
+        match reported {
+            None => self.read_back(Query::ReadField { element }),
+            reported => Ok(reported),
+        }
     }
 
     /// Returns what the field is to show, unless it shows only a part and has been checked in another way.

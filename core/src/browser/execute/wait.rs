@@ -128,7 +128,7 @@ impl Run<'_> {
         let (is_attached, is_visible) = match found {
             Ok(found) => found,
             Err(Obstacle::Interrupted) => return Ok(false),
-            Err(obstacle) => bail!(Refusal::of(obstacle, &self.session.secrets)),
+            Err(obstacle) => return Err(self.refusal(obstacle)),
         };
         Ok(match presence {
             Presence::Visible => is_visible,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::browser::launcher::report::{Page, TargetId};
 use crate::browser::lifecycle::{Paths, RunningBrowser};
 use crate::browser::url;
+use crate::os::calendar;
 use crate::os::process::Process;
 use crate::os::{files, ids};
 use crate::policy;
@@ -76,8 +77,8 @@ impl Lease {
             goal: None,
             nonce: Some(ids::token()?),
             prompted: false,
-            began: ids::now(),
-            expires: ids::now() + policy.lease_seconds.min(policy.max_seconds),
+            began: calendar::now(),
+            expires: calendar::now() + policy.lease_seconds.min(policy.max_seconds),
         })
     }
 
@@ -90,10 +91,10 @@ impl Lease {
     }
 
     pub fn has_expired(&self) -> bool {
-        ids::now() >= self.expires
+        calendar::now() >= self.expires
     }
 
     pub(super) fn minutes_left(&self) -> u64 {
-        self.expires.saturating_sub(ids::now()).div_ceil(60)
+        self.expires.saturating_sub(calendar::now()).div_ceil(60)
     }
 }

@@ -14,7 +14,7 @@ use crate::browser::lifecycle::{self, RunningBrowser};
 use crate::browser::names;
 use crate::browser::quote::{cut, quote};
 use crate::os::budget::Budget;
-use crate::os::{files, ids};
+use crate::os::{calendar, files};
 use crate::policy;
 use crate::state::home::Home;
 use crate::state::owner::Owner;
@@ -222,7 +222,7 @@ pub(crate) fn extend(home: &Home, owner: &Owner, policy: &policy::Handoff) -> Re
         "No handoff is waiting. Begin one with `start`."
     );
     let cap = lease.began + policy.max_seconds;
-    lease.expires = cap.min(ids::now() + policy.lease_seconds);
+    lease.expires = cap.min(calendar::now() + policy.lease_seconds);
     let last = if lease.expires == cap {
         " It cannot be extended further."
     } else {

@@ -26,7 +26,7 @@ pub enum Request {
     },
     /// Selectors and reads keep to this frame, or else to the main one: `()`.
     ScopeTo(Option<FrameId>),
-    /// The tool call has ended, and the idle time begins: `()`.
+    /// The tool call has ended, and with it any action. The idle time begins: `()`.
     Rest,
 
     /// A query for the page model. `secrets` is a pattern of what no search may find: [`PageAnswer`].
@@ -38,7 +38,7 @@ pub enum Request {
     Evaluate(String),
 
     /// An action follows; watch what it causes. False if its document has gone: `bool`.
-    Arm(Action),
+    Arm(ActionKind),
     /// What became of the press that was last aimed, if any frame saw it: `Option<Press>`.
     Pressed,
     /// Gives files to this field, or else to the chooser that the action opens: [`Delivery`].
@@ -58,7 +58,7 @@ pub enum Request {
     AwaitDownload { millis: u64 },
     /// Waits until a tab that was told to close has done so: `()`.
     AwaitClosed(TargetId),
-    /// Reports without waiting: `Report`.
+    /// Reports without waiting, and ends the last action unless another is next: `Report`.
     Look(Next),
     /// Frees the daemon from whatever it waits for, and the driven page from a script that does not end.
     /// Whether a navigation was left to go on: `bool`.
@@ -99,7 +99,7 @@ pub struct PageAnswer<T> {
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub enum Action {
+pub enum ActionKind {
     /// Pointer, keys or a script, for this document and no other.
     Input {
         document: u64,

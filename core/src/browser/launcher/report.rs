@@ -43,6 +43,8 @@ pub struct Report {
     /// What the action caused that had not ended when the wait did.
     pub unfinished: Option<String>,
     pub press: Option<Press>,
+    /// Whether the page model has put in the text of a fill, even if a dialog then held up its answer.
+    pub has_filled: bool,
     /// What the field that the action typed into now holds, unless it has gone.
     pub field: Option<Held>,
     /// What password and one-time-code fields have held.

@@ -99,7 +99,7 @@ pub struct Count {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Status {
+pub struct ElementStatus {
     pub visible: bool,
     pub enabled: bool,
 }

@@ -55,7 +55,7 @@ pub enum Query {
     ReadStyles {
         element: Ref,
     },
-    /// `Status`.
+    /// `ElementStatus`.
     ReadStatus {
         element: Ref,
     },

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::mask::{MASK, Secrets};
+use super::mask::Secrets;
+use crate::browser::quote::MASK;
 
 /// A name that ends so is a credential's.
 const ENDINGS: &[&str] = &[

@@ -5,8 +5,9 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::credentials;
-use super::mask::{MASK, Secrets};
+use super::mask::Secrets;
 use crate::browser::page::{Node, States};
+use crate::browser::quote::MASK;
 
 /// The nodes down to `deepest`, a line each, indented by depth.
 pub fn tree(nodes: &[Node], deepest: Option<usize>, secrets: &Secrets) -> String {

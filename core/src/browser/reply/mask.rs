@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use regex::{Regex, RegexBuilder};
 
-pub use crate::browser::quote::MASK;
+use crate::browser::quote::MASK;
 
 /// How many of the latest secrets are remembered.
 const REMEMBERED: usize = 128;

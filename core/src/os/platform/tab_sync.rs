@@ -41,7 +41,7 @@ pub enum Selection {
 /// Whether the app that runs the harness may script Chrome.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Consent {
+pub enum Permission {
     Granted,
     Denied,
     NotAsked,
@@ -58,8 +58,8 @@ pub fn select(pid: u32, urls: &[String], index: usize, budget: &Budget) -> Resul
 }
 
 /// Asks macOS about a running Chrome. With `prompt`, macOS asks a person who has not answered yet.
-pub fn consent(pid: u32, prompt: bool, budget: &Budget) -> Result<Consent> {
-    Mac::native().map_or(Ok(Consent::Unavailable), |mac| {
+pub fn consent(pid: u32, prompt: bool, budget: &Budget) -> Result<Permission> {
+    Mac::native().map_or(Ok(Permission::Unavailable), |mac| {
         mac.consent(pid, prompt, budget)
     })
 }
@@ -83,7 +83,7 @@ impl Mac<'_> {
         Ok(outcome)
     }
 
-    pub fn consent(self, pid: u32, prompt: bool, budget: &Budget) -> Result<Consent> {
+    pub fn consent(self, pid: u32, prompt: bool, budget: &Budget) -> Result<Permission> {
         self.script(&json!({"pid": pid, "prompt": prompt}), budget)
     }
 
