@@ -70,6 +70,9 @@ def main(aus: str, home: str) -> None:
     program = Path(home, "sidecar")
     program.write_text(f"#!{sys.executable}\n{Path(__file__).read_text()}")
     program.chmod(0o700)
+    policy = Path(home, ".agent-upgrade-suite/policy.json")
+    policy.parent.mkdir(mode=0o700)
+    policy.write_text(json.dumps({"approvals": {"desktop": "allow"}}))
     env = {key: os.environ[key] for key in ("DISPLAY", "XAUTHORITY") if key in os.environ}
     env |= {"HOME": home, "AUS_COMPUTER_USE_PATH": str(program)}
     direct, suite = (
