@@ -2,9 +2,8 @@
 
 use std::io::{self, BufWriter, Write};
 
-use aus_core::tools::Reply;
-use base64::display::Base64Display;
-use base64::prelude::BASE64_STANDARD;
+use aus_core::tools::{Image, Reply};
+use serde::ser::Error;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -13,7 +12,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 #[serde(untagged)]
 pub enum Outgoing {
     Json(Value),
-    /// Kept as it is until it is written, so that a screenshot is encoded straight into the pipe.
+    /// Kept as it is until it is written, so that a screenshot is not copied into a `Value` first.
     ToolResult {
         jsonrpc: &'static str,
         id: Value,
@@ -54,18 +53,21 @@ enum Block<'a> {
     Image {
         mime_type: &'a str,
         #[serde(serialize_with = "encoded")]
-        data: &'a [u8],
+        data: &'a Image,
     },
 }
 
 fn blocks<S: Serializer>(reply: &Reply, serializer: S) -> Result<S::Ok, S::Error> {
     let images = reply.images.iter().map(|image| Block::Image {
         mime_type: image.mime,
-        data: &image.bytes,
+        data: image,
     });
     serializer.collect_seq(std::iter::once(Block::Text { text: &reply.text }).chain(images))
 }
 
-fn encoded<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&Base64Display::new(bytes, &BASE64_STANDARD))
+fn encoded<S: Serializer>(image: &Image, serializer: S) -> Result<S::Ok, S::Error> {
+    image
+        .as_json()
+        .map_err(S::Error::custom)?
+        .serialize(serializer)
 }

@@ -5,7 +5,9 @@ pub mod pager;
 pub mod picture;
 
 use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::os::budget::Cancel;
 use crate::policy::approval::{self, Approver};
@@ -80,6 +82,16 @@ impl Reply {
 pub struct Image {
     pub mime: &'static str,
     pub bytes: Vec<u8>,
+}
+
+impl Image {
+    /// Its bytes as a JSON string of base64, which a writer can copy without searching it for what to escape.
+    pub fn as_json(&self) -> serde_json::Result<Box<RawValue>> {
+        let mut json = String::from('"');
+        BASE64_STANDARD.encode_string(&self.bytes, &mut json);
+        json.push('"');
+        RawValue::from_string(json)
+    }
 }
 
 /// One owner's use of one capability. The server keeps it between calls, makes one call at a time,

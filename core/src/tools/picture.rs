@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use anyhow::{Context, Result};
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageFormat};
 
 use crate::tools::Image;
 
@@ -12,9 +12,7 @@ const MAX_BYTES: usize = 7 << 19;
 
 /// The screenshot, and how many times smaller it had to be made.
 pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
-    let reader = || ImageReader::new(Cursor::new(&bytes)).with_guessed_format();
-    let mime = reader()?
-        .format()
+    let mime = image::guess_format(&bytes)
         .context("it is not an image")?
         .to_mime_type();
     let (width, height) = size(&bytes)?;
@@ -22,7 +20,7 @@ pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
     if side <= MAX_SIDE && bytes.len() <= MAX_BYTES {
         return Ok((Image { mime, bytes }, 1.0));
     }
-    let whole = DynamicImage::from(reader()?.decode()?.into_rgb8());
+    let whole = DynamicImage::from(image::load_from_memory(&bytes)?.into_rgb8());
     let mut target = side.min(MAX_SIDE);
     loop {
         let small = whole.thumbnail(target, target);
@@ -46,8 +44,8 @@ pub fn fit(bytes: Vec<u8>) -> Result<(Image, f64)> {
 
 /// A picture's width and height in pixels.
 pub fn size(bytes: &[u8]) -> Result<(u32, u32)> {
-    let reader = ImageReader::new(Cursor::new(bytes));
-    Ok(reader.with_guessed_format()?.into_dimensions()?)
+    let size = imagesize::blob_size(bytes)?;
+    Ok((size.width.try_into()?, size.height.try_into()?))
 }
 
 #[cfg(test)]

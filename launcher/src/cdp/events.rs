@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use aus_core::browser::launcher::logs::ResourceKind;
 use aus_core::browser::launcher::report::{Dialog, FrameId, TargetId};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::SessionId;
 use super::runtime::{ExceptionDetails, RemoteObject, StackTrace};
@@ -19,8 +20,11 @@ pub enum Event {
 }
 
 impl Event {
-    /// `None` for an event that is of no interest. `message` is all of it, with its method.
-    pub fn parse(method: &str, message: &[u8]) -> Option<Self> {
+    /// `None` for an event that is of no interest.
+    pub fn parse(method: &str, params: &RawValue) -> Option<Self> {
+        // As serde spells a variant, which takes half the code of reading it with a tag.
+        let message = format!("{{\"{method}\":{}}}", params.get());
+        let message = message.as_bytes();
         let parsed = match method.split_once('.')?.0 {
             "Target" => super::from_json(message).map(Self::Target),
             "Browser" => super::from_json(message).map(Self::Download),
@@ -41,7 +45,7 @@ impl Event {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[serde(rename_all_fields = "camelCase")]
 pub enum TargetEvent {
     #[serde(rename = "Target.attachedToTarget")]
     Attached {
@@ -69,7 +73,7 @@ pub struct TargetInfo {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[serde(rename_all_fields = "camelCase")]
 pub enum DownloadEvent {
     #[serde(rename = "Browser.downloadWillBegin")]
     Began {
@@ -94,7 +98,7 @@ pub enum DownloadState {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[serde(rename_all_fields = "camelCase")]
 pub enum PageEvent {
     #[serde(rename = "Page.frameAttached")]
     FrameAttached {
@@ -146,7 +150,7 @@ pub struct NavigatedFrame {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[serde(rename_all_fields = "camelCase")]
 pub enum RuntimeEvent {
     #[serde(rename = "Runtime.executionContextCreated")]
     ContextCreated { context: ContextDescription },
@@ -201,7 +205,7 @@ pub struct LogEntry {
 
 /// Each `timestamp` is in seconds.
 #[derive(Debug, Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[serde(rename_all_fields = "camelCase")]
 pub enum NetworkEvent {
     #[serde(rename = "Network.requestWillBeSent")]
     Sent(Box<RequestSent>),

@@ -7,6 +7,7 @@ use aus_core::browser::page::facts::{Bounds, Obstacle, Point};
 use aus_core::browser::page::{Purpose, Ref};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::browser::Browser;
@@ -159,18 +160,14 @@ impl<'a> PageModel<'a> {
         }
     }
 
-    async fn put<T: DeserializeOwned>(
+    async fn put(
         &self,
         frame: &FrameId,
         context: &Context,
-        query: &impl Serialize,
+        query: &str,
         numbering: &Value,
-    ) -> Result<PageAnswer<T>> {
-        let expression = format!(
-            "aus.ask({}, {numbering}, {})",
-            serde_json::to_string(query)?,
-            self.secrets
-        );
+    ) -> Result<PageAnswer<Box<RawValue>>> {
+        let expression = format!("aus.ask({query}, {numbering}, {})", self.secrets);
         let json = self
             .run(context, &self.after_begin(frame, expression))
             .await?;
@@ -183,6 +180,13 @@ impl<'a> PageModel<'a> {
         frame: &FrameId,
         query: &impl Serialize,
     ) -> Result<T> {
+        let answer = self
+            .ask_with_refs(frame, &serde_json::to_string(query)?)
+            .await?;
+        Ok(serde_json::from_str(answer.get())?)
+    }
+
+    async fn ask_with_refs(&self, frame: &FrameId, query: &str) -> Result<Box<RawValue>> {
         let context = self.context(frame).await?;
         let recorded = self.with_model(frame, |model| model.recorded_refs);
         let numbering =
@@ -211,6 +215,13 @@ impl<'a> PageModel<'a> {
         frame: &FrameId,
         query: &impl Serialize,
     ) -> Result<T> {
+        let answer = self
+            .ask_without_refs(frame, &serde_json::to_string(query)?)
+            .await?;
+        Ok(serde_json::from_str(answer.get())?)
+    }
+
+    async fn ask_without_refs(&self, frame: &FrameId, query: &str) -> Result<Box<RawValue>> {
         let context = self.context(frame).await?;
         Ok(self
             .put(frame, &context, query, &Value::Null)

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use aus_core::browser::lifecycle::{Ending, switches};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::unix::pipe;
@@ -101,18 +102,25 @@ fn route_answer(browser: &Browser, id: u64, message: Vec<u8>) {
 
 fn route_event(browser: &Browser, message: Vec<u8>) {
     #[derive(Deserialize)]
-    struct Envelope {
+    struct Envelope<'a> {
         method: String,
+        #[serde(borrow)]
+        params: Option<&'a RawValue>,
         #[serde(rename = "sessionId")]
         session: Option<SessionId>,
     }
-    let Ok(Envelope { method, session }) = serde_json::from_slice(&message) else {
+    let Ok(Envelope {
+        method,
+        params,
+        session,
+    }) = serde_json::from_slice(&message)
+    else {
         return;
     };
     tracing::debug!("chrome: {method}");
     browser.focus.see_event(&method);
     domains::see(browser, &method, session.as_ref());
-    let event = Event::parse(&method, &message);
+    let event = params.and_then(|params| Event::parse(&method, params));
     let effect = event.and_then(|event| browser.state.borrow_mut().see(event, session.as_ref()));
     let mut relay = browser.relay.borrow_mut();
     let is_worker = matches!(effect, Some(RelayTask::Attached { is_page: false, .. }));

@@ -28,6 +28,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub use self::auth::auth;
 use self::observe::{Cause, Surprise};
@@ -293,6 +294,13 @@ impl<'a> Run<'a> {
 
     /// Asks the page model. The inner error is what stood in its way.
     fn try_query<T: DeserializeOwned>(&mut self, query: Query) -> Result<Result<T, Obstacle>> {
+        Ok(match self.page_answer(query)? {
+            Ok(json) => Ok(serde_json::from_str(json.get())?),
+            Err(obstacle) => Err(obstacle),
+        })
+    }
+
+    fn page_answer(&mut self, query: Query) -> Result<Result<Box<RawValue>, Obstacle>> {
         let secrets = self.session.secrets.page_pattern();
         let PageAnswer { answer, next_ref } = self.ask(Request::Ask { query, secrets })?;
         self.session.next_ref = Some(next_ref);

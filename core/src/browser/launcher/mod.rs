@@ -31,14 +31,17 @@ impl Launcher {
 
     /// A failure of the connection is a [`channel::Error`]; any other error is the launcher's answer.
     pub fn ask<T: DeserializeOwned>(&mut self, request: Request, budget: &Budget) -> Result<T> {
+        Ok(serde_json::from_str(self.exchange(request, budget)?.get())?)
+    }
+
+    fn exchange(&mut self, request: Request, budget: &Budget) -> Result<Box<RawValue>> {
         self.sent += 1;
         self.channel.send(&Numbered(self.sent, request), budget)?;
         loop {
             let Numbered::<Result<Box<RawValue>, String>>(number, answer) =
                 self.channel.receive(budget)?;
             if number == self.sent {
-                let answer = answer.map_err(|why| anyhow!(why))?;
-                return Ok(serde_json::from_str(answer.get())?);
+                return answer.map_err(|why| anyhow!(why));
             }
         }
     }
