@@ -112,7 +112,7 @@ impl PostToolUse {
         let command = crate::command_of(&self.tool_input);
         let compress = |text: &str, saved: Option<&Path>, limit: usize| {
             // Claude Code counts characters, so a text of more bytes than the limit may still reach the model whole.
-            let is_cut = saved.is_some() || text.chars().nth(limit).is_some();
+            let is_cut = saved.is_some() || text.chars().count() > limit;
             compress(&Input {
                 tool: &self.tool_name,
                 command: command.as_deref(),

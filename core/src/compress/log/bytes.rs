@@ -31,9 +31,10 @@ impl Bytes for [u8] {
 
     #[inline]
     fn starts_with_any(&self, prefixes: &[&str]) -> bool {
-        prefixes
-            .iter()
-            .any(|prefix| self.starts_with(prefix.as_bytes()))
+        // The first byte rules most of them out, and costs no call.
+        let starts_with =
+            |prefix: &[u8]| prefix.first() == self.first() && self.starts_with(prefix);
+        prefixes.iter().any(|prefix| starts_with(prefix.as_bytes()))
     }
 
     fn fields(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
@@ -51,7 +52,9 @@ impl Bytes for [u8] {
 
     #[inline]
     fn span(&self, test: impl Fn(u8) -> bool) -> usize {
-        self.iter().take_while(|&&byte| test(byte)).count()
+        self.iter()
+            .position(|&byte| !test(byte))
+            .unwrap_or(self.len())
     }
 
     fn head(&self, most: usize) -> &[u8] {
@@ -95,9 +98,8 @@ impl Bytes for [u8] {
 }
 
 fn begins(text: &[u8], piece: &[u8]) -> bool {
-    let agrees =
-        |(byte, wanted): (&u8, &u8)| byte == wanted || (*wanted == b'#' && byte.is_ascii_digit());
-    text.len() >= piece.len() && text.iter().zip(piece).all(agrees)
+    let agrees = |byte: u8, wanted: u8| byte == wanted || (wanted == b'#' && byte.is_ascii_digit());
+    text.len() >= piece.len() && (0..piece.len()).all(|at| agrees(text[at], piece[at]))
 }
 
 #[cfg(test)]

@@ -38,8 +38,8 @@ const BEGUN: &[&str] = &[
     "Running *.*Tests",
 ];
 
-/// A pass that is not a plain one.
-const CAVEATS: &[&str] = &["# SKIP", "# skip", "# TODO", "coverage:"];
+/// With one of these, or with its coverage, a pass is not a plain one.
+const DIRECTIVES: &[&str] = &["# SKIP", "# skip", "# TODO"];
 
 pub fn has_begun(text: &[u8]) -> bool {
     text.fits_any(BEGUN)
@@ -47,7 +47,8 @@ pub fn has_begun(text: &[u8]) -> bool {
 
 pub fn has_passed(text: &[u8]) -> bool {
     let passed = text.fits_any(PASSED) || ends_in_pass(text) || is_dots(text);
-    passed && !CAVEATS.iter().any(|caveat| text.has(caveat))
+    let has_directive = || text.has("# ") && DIRECTIVES.iter().any(|it| text.has(it));
+    passed && !has_directive() && !text.has("coverage:")
 }
 
 /// The verdict is last but for a time or a share, and no word qualifies it as in `NOT PASSED`.
