@@ -3,8 +3,6 @@
 use anyhow::Result;
 use aus_core::state::owner::Harness;
 
-use crate::mcp;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The harness that starts this server: claude, pi, dsh, opencode or codex. Leave it out for any other MCP client
@@ -14,6 +12,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        mcp::run(self.harness.unwrap_or(Harness::Mcp))
+        aus_mcp::run(self.harness.unwrap_or(Harness::Mcp))
     }
 }

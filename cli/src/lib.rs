@@ -1,4 +1,4 @@
-//! `aus`: the tool server, the installer and the commands that people type.
+//! The commands of `aus`, with the installer and its wizard and page.
 #![allow(
     clippy::print_stderr,
     reason = "this is the program that talks to people"
@@ -7,7 +7,6 @@
 mod commands;
 mod gui;
 mod install;
-mod mcp;
 mod output;
 mod status;
 mod terminal;
@@ -16,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-fn main() -> ExitCode {
+pub fn run() -> ExitCode {
     aus_core::state::home::start_log();
     commands::Command::parse().run().unwrap_or_else(|error| {
         eprintln!("aus: {error:#}");
