@@ -329,7 +329,9 @@ fn a_frozen_part_or_lost_state_costs_no_call() {
         "{\"pl",
     )
     .unwrap();
-    std::fs::remove_dir_all(b.sandbox.suite_home().sockets()).unwrap();
+    // In one step, since the launcher makes its socket again as soon as that has gone.
+    let sockets = b.sandbox.suite_home().sockets();
+    std::fs::rename(&sockets, b.sandbox.root().join("lost")).unwrap();
     has(
         &b.ok(json!([["get", "text"], ["close"]])),
         &["fine", "closed"],
