@@ -106,7 +106,8 @@ fn a_huge_page_gives_bounded_replies() {
         ["click", reference(&found, "Ship\"")]
     ]));
     has(&pressed, &["+ \"Shipped 5000\""]);
-    assert!(pressed.len() < 500, "{pressed}");
+    // Requests of the page's that fail only now are told too.
+    assert!(crate::page_text(&pressed).len() < 100, "{pressed}");
     has(
         &b.ok(json!([["get", "text", "#result"]])),
         &["Shipped 5000"],
