@@ -12,8 +12,10 @@ use std::time::Duration;
 use aus_core::os::budget::Budget;
 use aus_core::os::command::{self, Output};
 use aus_core::os::files;
+use aus_core::os::log;
 use aus_core::os::process::Process;
 use aus_core::state::home::Home;
+use aus_core::state::home::Place;
 use memchr::memmem;
 use tempfile::TempDir;
 
@@ -309,6 +311,11 @@ impl Sandbox {
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
+        #[expect(clippy::print_stderr, reason = "it explains a test that has failed")]
+        if std::thread::panicking() {
+            let warnings = log::last_warnings(&self.suite_home().join(Place::Log), 10);
+            eprintln!("--- the suite's last warnings:\n{}", warnings.join("\n"));
+        }
         // A process may start another while it is being ended.
         crate::poll(|| {
             let left = self.processes();
