@@ -31,7 +31,7 @@ use crate::cdp::Cdp;
 use crate::process::children::{self, Children};
 use crate::process::lifetime;
 
-fn main() -> Result<()> {
+pub fn run() -> Result<()> {
     aus_core::os::memory::return_large_blocks();
     let stdin = std::io::stdin().as_fd().try_clone_to_owned()?;
     let mut starter = Channel::over(stdin.into())?;

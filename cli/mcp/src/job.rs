@@ -115,6 +115,10 @@ impl Job {
         }
         let mut reply = result.unwrap_or_else(|error| failure(&error));
         // Without events a reply is the only place to tell of a mistake in the policy.
+        #[expect(
+            clippy::print_stderr,
+            reason = "a client logs what its server says there"
+        )]
         if !self.origin.owner.tells_of_prompts(&self.home)
             && let Some(mistakes) = overrides::untold_mistakes(&self.home, &self.origin.owner)
         {
